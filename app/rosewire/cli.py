@@ -1,0 +1,22 @@
+"""The `rosewire` command. Commands import what they need when they run, so that --help is quick."""
+
+import sys
+
+import typer
+
+from rosewire.errors import UserError
+
+app = typer.Typer(
+    help="Find real-world events, and what is new in each, in a stream of microblog posts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except UserError as error:
+        print(f"rosewire: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""The tokenizer service: posts become terms, and get their tick and shard."""

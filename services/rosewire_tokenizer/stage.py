@@ -1,0 +1,91 @@
+"""The tokenizer stage."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from rosewire_shared.compiled import Array, unpack
+from rosewire_shared.durations import milliseconds
+from rosewire_shared.posts import ROW, UNTIMED, Posts, text_column
+from rosewire_shared.settings.detection import DEFAULT_STREAM, DetectionSettings
+from rosewire_shared.snapshot import pack_state, unpack_state
+from rosewire_shared.stage import Channel, Output, StatefulStage
+from rosewire_shared.text.analyser import Analyser
+from rosewire_shared.text.characters import hash_texts
+from rosewire_shared.v1.pipeline_pb2 import FeedBatch, TermBatch
+from rosewire_tokenizer.sharding import seen_by_shard, shards_of
+from rosewire_tokenizer.timing import Watermark
+
+_SNAPSHOT = ("tokenizer", 1)
+
+
+class TokenizerStage(StatefulStage[FeedBatch]):
+    """Every batch, even an empty one, gives each shard a message, since it also tells how far the log has come."""
+
+    def __init__(self, settings: DetectionSettings) -> None:
+        self._tick_ms = milliseconds(settings.tick)
+        self._shards = settings.shards
+        self._analyser = Analyser(settings.dictionary, settings.stop_words)
+        self._watermarks: defaultdict[str, Watermark] = defaultdict(Watermark)
+
+    def process(self, message: FeedBatch) -> Iterator[Output]:
+        batches = [TermBatch(position=message.position, shard=shard) for shard in range(self._shards)]
+        for stream, posts in self._by_stream(message):
+            timed = self._place_in_time(stream, posts, message.received_ms)
+            for batch, seen in zip(batches, self._by_shard(timed), strict=True):
+                batch.streams.add(stream=stream, posts=seen.to_message())
+        for batch in batches:
+            yield Output(Channel.TERMS, str(batch.shard), batch)
+
+    def _by_stream(self, message: FeedBatch) -> Iterator[tuple[str, Posts]]:
+        if not message.ids:
+            return
+        posts = self._analyse(message)
+        names = message.streams[:]
+        if len(set(names)) == 1:
+            yield names[0] or DEFAULT_STREAM, posts
+            return
+        members = defaultdict(list)
+        for index, name in enumerate(names):
+            members[name or DEFAULT_STREAM].append(index)
+        for name, indices in members.items():
+            yield name, posts.take(np.array(indices))
+
+    def _analyse(self, message: FeedBatch) -> Posts:
+        ids, authors = message.ids[:], message.authors[:]
+        analysis = self._analyser.analyse(message.texts[:])
+        rows = np.zeros(len(ids), ROW)
+        rows["key"] = hash_texts(ids) + np.uint64(3) * hash_texts(analysis.texts)
+        rows["sequence"] = unpack(message.sequences, np.int64)
+        rows["opening"] = analysis.openings
+        rows["tokens"] = analysis.token_counts
+        author_column = text_column(authors)
+        if any(authors):
+            rows["author"] = np.where(author_column != "", hash_texts(authors), 0)
+        times_ms = unpack(message.times_ms, np.int64)
+        return Posts(
+            text_column(ids), text_column(analysis.texts), author_column, times_ms, rows, analysis.tokens
+        )
+
+    def _place_in_time(self, stream: str, posts: Posts, received_ms: int) -> Posts:
+        times_ms, tick_ends, untimed = self._watermarks[stream].place(
+            posts.times_ms, received_ms, self._tick_ms
+        )
+        posts.rows["tick_end_ms"] = tick_ends
+        posts.rows["flags"] = untimed * UNTIMED
+        return replace(posts, times_ms=times_ms)
+
+    def _by_shard(self, posts: Posts) -> list[Posts]:
+        if self._shards == 1:
+            return [posts]
+        owners: Array = shards_of(posts.tokens, posts.offsets, self._shards)
+        return [seen_by_shard(posts, owners == shard) for shard in range(self._shards)]
+
+    def snapshot(self) -> bytes:
+        return pack_state(*_SNAPSHOT, {stream: asdict(mark) for stream, mark in self._watermarks.items()})
+
+    def restore(self, snapshot: bytes) -> None:
+        for stream, fields in unpack_state(*_SNAPSHOT, snapshot).items():
+            self._watermarks[stream] = Watermark(**fields)

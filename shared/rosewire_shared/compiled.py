@@ -1,0 +1,56 @@
+"""How kernels are compiled, and the small ones that many need."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Array = np.ndarray[Any, np.dtype[Any]]
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and release the GIL while running."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inner_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so can skip the reference counting that dominates small calls."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+
+
+@inner_kernel
+def scramble(value: Any) -> np.uint64:
+    """SplitMix64: a well-mixed hash of a 64-bit integer, the same on every machine."""
+    bits = np.uint64(value) + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+def offsets_of(lengths: Array) -> Array:
+    """Where each of several consecutive runs starts, followed by where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+@kernel
+def run_positions(offsets: Array, chosen: Array) -> Array:
+    """The positions covered by the chosen runs, one run after another."""
+    total = 0
+    for run in chosen:
+        total += offsets[run + 1] - offsets[run]
+    positions = np.empty(total, np.int64)
+    filled = 0
+    for run in chosen:
+        for position in range(offsets[run], offsets[run + 1]):
+            positions[filled] = position
+            filled += 1
+    return positions
+
+
+def unpack(data: bytes, dtype: Any) -> Array:
+    """An array from a message's bytes. A copy, as kernels would be compiled again for read-only arrays."""
+    return np.frombuffer(bytearray(data), dtype)

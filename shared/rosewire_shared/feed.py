@@ -1,0 +1,62 @@
+"""Raw posts on their way to the tokenizer, and the limits on them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rosewire_shared.durations import DAY_MS
+from rosewire_shared.v1.pipeline_pb2 import FeedBatch, Position
+
+NO_TIME = 0
+# Broken clocks report the first hours of 1970, in some time zone.
+EARLIEST_TIME_MS = 2 * DAY_MS
+MAX_TEXT_CHARACTERS = 100_000
+MAX_NAME_CHARACTERS = 512  # For an id, an author or a stream.
+
+
+def refusal(post_id: str, text: str, author: str, stream: str) -> str | None:
+    """Why this post cannot be taken, if it cannot."""
+    if not text or text.isspace():
+        return "it has no text"
+    if len(text) > MAX_TEXT_CHARACTERS:
+        return f"its text is over the limit of {MAX_TEXT_CHARACTERS:,} characters"
+    if (
+        len(post_id) > MAX_NAME_CHARACTERS
+        or len(author) > MAX_NAME_CHARACTERS
+        or len(stream) > MAX_NAME_CHARACTERS
+    ):
+        return f"its id, author or stream is over the limit of {MAX_NAME_CHARACTERS} characters"
+    return None
+
+
+@dataclass
+class Feed:
+    """Posts that `refusal` has nothing against, a list per field. An empty author or stream means none."""
+
+    ids: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    times_ms: list[int] = field(default_factory=list)
+    authors: list[str] = field(default_factory=list)
+    streams: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def add(self, post_id: str, text: str, time_ms: int, author: str, stream: str) -> None:
+        self.ids.append(post_id)
+        self.texts.append(text)
+        self.times_ms.append(time_ms)
+        self.authors.append(author)
+        self.streams.append(stream)
+
+    def to_batch(self, position: Position, received_ms: int, sequences: range | list[int]) -> FeedBatch:
+        return FeedBatch(
+            position=position,
+            received_ms=received_ms,
+            ids=self.ids,
+            texts=self.texts,
+            authors=self.authors,
+            streams=self.streams,
+            times_ms=np.array(self.times_ms, np.int64).tobytes(),
+            sequences=np.array(sequences, np.int64).tobytes(),
+        )

@@ -1,0 +1,134 @@
+"""Analysed posts in columns: the form in which every stage after the tokenizer sees them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from rosewire_shared.compiled import Array, offsets_of, run_positions, unpack
+from rosewire_shared.v1 import post_pb2
+
+ROW = np.dtype(
+    [
+        ("key", "<u8"),  # Hash of id and text: equal for a post delivered twice.
+        ("sequence", "<i8"),  # Place in its feeds partition.
+        ("tick_end_ms", "<i8"),
+        ("opening", "<u8"),  # Hash of the first few words: equal for copies, and for posts from a template.
+        ("author", "<u8"),  # Hash of the author; 0 if unknown.
+        ("tokens", "<u4"),
+        ("flags", "<u4"),
+    ]
+)
+UNTIMED = 1  # Its stream has no times, so its time only counts posts.
+FOREIGN = 2  # Another shard owns it.
+
+# One for each distinct term of a post, in the order of the text.
+TOKEN = np.dtype(
+    [
+        ("term", "<u8"),  # Hash of the folded, stemmed word.
+        ("start", "<u4"),  # Where the word stands in the text, in characters.
+        ("length", "<u2"),
+        ("zipf", "u1"),  # How common the word is in its language: 10·log10 of its uses per billion words.
+        ("flags", "u1"),
+    ]
+)
+PART = 1  # Cut out of a hashtag or a mention.
+FRAGMENT = 2  # One of the overlapping pieces of a script written without spaces.
+MENTION = 4
+HASHTAG = 8
+NUMBER = 16
+CAPITALISED = 32  # And not at the start of a sentence.
+
+
+def text_column(values: Sequence[str]) -> Array:
+    return np.fromiter(values, object, len(values))
+
+
+@dataclass(frozen=True)
+class Posts:
+    """Post i has the tokens from offsets[i] up to offsets[i + 1]."""
+
+    ids: Array
+    texts: Array
+    authors: Array
+    times_ms: Array
+    rows: Array
+    tokens: Array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def offsets(self) -> Array:
+        return offsets_of(self.rows["tokens"])
+
+    def tokens_of(self, index: int) -> Array:
+        return self.tokens[self.offsets[index] : self.offsets[index + 1]]
+
+    def take(self, indices: Array) -> Self:
+        return type(self)(
+            self.ids[indices],
+            self.texts[indices],
+            self.authors[indices],
+            self.times_ms[indices],
+            self.rows.take(indices),
+            self.tokens.take(run_positions(self.offsets, indices)),
+        )
+
+    def time_order(self) -> Array:
+        """Indices by time, with ties broken alike whatever the order of arrival."""
+        return np.lexsort((self.rows["key"], self.times_ms))
+
+    def post(self, index: int, stream: str) -> post_pb2.Post:
+        post = post_pb2.Post(
+            id=self.ids[index], text=self.texts[index], author=self.authors[index], stream=stream
+        )
+        if not self.rows[index]["flags"] & UNTIMED:
+            post.time.FromMilliseconds(int(self.times_ms[index]))
+        return post
+
+    def to_message(self) -> post_pb2.Posts:
+        return post_pb2.Posts(
+            ids=self.ids.tolist(),
+            texts=self.texts.tolist(),
+            authors=self.authors.tolist(),
+            times_ms=self.times_ms.tolist(),
+            rows=self.rows.tobytes(),
+            tokens=self.tokens.tobytes(),
+        )
+
+    def to_bytes(self) -> bytes:
+        return self.to_message().SerializeToString()
+
+    @classmethod
+    def from_message(cls, message: post_pb2.Posts) -> Self:
+        return cls(
+            text_column(message.ids[:]),
+            text_column(message.texts[:]),
+            text_column(message.authors[:]),
+            np.array(message.times_ms[:], np.int64),
+            unpack(message.rows, ROW),
+            unpack(message.tokens, TOKEN),
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls.from_message(post_pb2.Posts.FromString(data))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        if not parts:
+            return cls.from_message(post_pb2.Posts())
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            np.concatenate([part.ids for part in parts]),
+            np.concatenate([part.texts for part in parts]),
+            np.concatenate([part.authors for part in parts]),
+            np.concatenate([part.times_ms for part in parts]),
+            # Joining bytes is many times quicker than concatenating record arrays.
+            unpack(b"".join([part.rows.data for part in parts]), ROW),
+            unpack(b"".join([part.tokens.data for part in parts]), TOKEN),
+        )

@@ -1,0 +1,1 @@
+"""Validated settings, a module for each concern."""

@@ -1,0 +1,57 @@
+"""The contract between a stage and whatever runs it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Generic, NamedTuple, TypeVar
+
+from google.protobuf.message import Message
+
+Input = TypeVar("Input", bound=Message)
+
+
+class Channel(StrEnum):
+    """Where an output goes. Under Kafka, each is a topic."""
+
+    TERMS = "terms"
+    TOPICS = "topics"
+    TREES = "trees"
+    EMBEDDINGS = "embeddings"
+    EVENTS = "events"
+    EVENT_POSTS = "event-posts"
+    DEVELOPMENTS = "developments"
+
+
+class Output(NamedTuple):
+    """Outputs with one channel and key must reach the same stage instance. On TERMS the key is the shard."""
+
+    channel: Channel
+    key: str
+    message: Message
+
+
+class Stage(ABC, Generic[Input]):
+    """Messages in, messages out. It knows nothing of Kafka, clocks or files, and it is deterministic.
+
+    One instance serves one partition of its input, with every stream on it.
+    """
+
+    @abstractmethod
+    def process(self, message: Input) -> Iterator[Output]:
+        """Apply one message. The caller exhausts the iterator before any other call.
+
+        It may compute for long, but never waits. Given a message again, a stage either ignores it or
+        yields outputs that the next stage will ignore.
+        """
+
+
+class StatefulStage(Stage[Input]):
+    """A stage that remembers."""
+
+    @abstractmethod
+    def snapshot(self) -> bytes:
+        """Everything remembered so far. Called between messages; changes nothing."""
+
+    @abstractmethod
+    def restore(self, snapshot: bytes) -> None:
+        """Continue from a snapshot, exactly as its maker would have. Called once, on a new instance."""

@@ -1,0 +1,1 @@
+"""From the text of posts to their terms."""

@@ -1,0 +1,126 @@
+"""Texts in, tokens out: each post's distinct terms, without the stop words of its language."""
+
+import html
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rosewire_shared.compiled import Array, inner_kernel, kernel, scramble
+from rosewire_shared.posts import HASHTAG, MENTION, NUMBER, PART, TOKEN
+from rosewire_shared.text.characters import HAN, read_characters
+from rosewire_shared.text.chinese import cut_runs
+from rosewire_shared.text.dictionary import UserDictionary
+from rosewire_shared.text.lexicon import STOP, UNLISTED_ZIPF, load_lexicon
+from rosewire_shared.text.scanner import END, FLAGS, FROM_DICTIONARY, START, scan
+from rosewire_shared.text.word_cache import WordCache
+
+MAX_TERMS = 512  # Per post; a long article's later words are dropped.
+_OPENING_WORDS = 3
+_STOP_ZIPF = 65  # What a stop word counts for in telling the language.
+_SHORT_NUMBER_ZIPF, _LONG_NUMBER_ZIPF = 53, 43
+
+
+class Analysis(NamedTuple):
+    texts: list[str]  # As the tokens' positions count them.
+    tokens: Array
+    token_counts: Array
+    openings: Array
+
+
+class Analyser:
+    """What it gives for a text depends on that text alone. Not safe to share between threads."""
+
+    def __init__(self, dictionary: Sequence[str] = (), stop_words: Sequence[str] = ()) -> None:
+        # A stop word that would be cut in pieces has to be kept whole to be recognised.
+        whole = [word for word in stop_words if not (word.isascii() and word.isalnum()) and len(word) > 2]
+        self._dictionary = UserDictionary([*dictionary, *whole])
+        self._words = WordCache(stop_words)
+
+    def analyse(self, texts: Sequence[str]) -> Analysis:
+        plain = [unicodedata.normalize("NFC", html.unescape(text) if "&" in text else text) for text in texts]
+        characters = read_characters(plain)
+        self._dictionary.mark(characters)
+        spans, span_offsets = cut_runs(characters.folded, *scan(*characters))
+        spellings = self._words.spellings_of(characters.folded, spans)
+        tokens, counts, openings = _choose_tokens(
+            characters.kinds, characters.offsets, spans, span_offsets, spellings, load_lexicon().zipfs
+        )
+        return Analysis(plain, tokens, counts, openings)
+
+
+@kernel
+def _choose_tokens(
+    kinds: Array, offsets: Array, spans: Array, span_offsets: Array, spellings: Array, zipfs: Array
+) -> tuple[Array, Array, Array]:
+    tokens = np.empty(len(spans), TOKEN)
+    counts = np.zeros(len(offsets) - 1, np.uint32)
+    openings = np.zeros(len(counts), np.uint64)
+    votes = np.empty(zipfs.shape[1], np.int32)
+    filled = 0
+    for text in range(len(counts)):
+        first, last = span_offsets[text], span_offsets[text + 1]
+        language = _language(spellings[first:last], zipfs, votes)
+        openings[text] = _opening(spans[first:last], spellings[first:last])
+        text_start = filled
+        for span in range(first, last):
+            start, flags, spelling = spans[span, START], spans[span, FLAGS], spellings[span]
+            length = spans[span, END] - start - spelling.particle
+            zipf = _zipf(zipfs[spelling.lexicon_row], language, length, flags)
+            is_bare_letter = length == 1 and kinds[start] != HAN and not flags & FROM_DICTIONARY
+            if spelling.ignored or zipf == STOP or is_bare_letter or filled - text_start == MAX_TERMS:
+                continue
+            slot = text_start
+            while slot < filled and tokens[slot].term != spelling.term:
+                slot += 1
+            token = tokens[slot]
+            # A repeat takes over only from a part, which cannot be shown.
+            if slot == filled or token.flags & PART:
+                token.term, token.start, token.length = spelling.term, start - offsets[text], length
+                token.zipf, token.flags = zipf, flags & 0xFF
+            filled += slot == filled
+        counts[text] = filled - text_start
+    return tokens[:filled], counts, openings
+
+
+@inner_kernel
+def _language(spellings: Array, zipfs: Array, votes: Array) -> int:
+    """Naive Bayes on word frequencies."""
+    votes[:] = 0
+    for spelling in spellings:
+        row = zipfs[spelling.lexicon_row]
+        for language in range(len(votes)):
+            votes[language] += min(max(row[language], UNLISTED_ZIPF), _STOP_ZIPF)
+    best = 0
+    for language in range(len(votes)):
+        if votes[language] > votes[best]:
+            best = language
+    return best
+
+
+@inner_kernel
+def _zipf(by_language: Array, language: int, length: int, flags: int) -> int:
+    if flags & FROM_DICTIONARY:
+        return UNLISTED_ZIPF
+    if flags & NUMBER:
+        return _SHORT_NUMBER_ZIPF if length <= 2 else _LONG_NUMBER_ZIPF
+    if by_language[language]:
+        return int(by_language[language])
+    # A word from another language, in a mixed post.
+    zipf = UNLISTED_ZIPF
+    for other in by_language:
+        zipf = max(zipf, other)
+    return zipf
+
+
+@inner_kernel
+def _opening(spans: Array, spellings: Array) -> np.uint64:
+    opening = np.uint64(0)
+    words = 0
+    for span in range(len(spans)):
+        if words < _OPENING_WORDS and not (spans[span, FLAGS] & (MENTION | HASHTAG | NUMBER | PART)):
+            if not spellings[span].ignored:
+                opening = scramble(opening ^ spellings[span].term)
+                words += 1
+    return opening

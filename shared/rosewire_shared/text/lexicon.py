@@ -1,0 +1,71 @@
+"""How common words are in each major language, and which are stop words. From wordfreq and stopwords-iso."""
+
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from rosewire_shared.compiled import Array, kernel
+from rosewire_shared.key_table import new_table, setdefault
+from rosewire_shared.text.characters import hash_runs, read_characters
+
+# English is first, as it wins ties.
+LANGUAGES = (
+    *("en", "es", "pt", "fr", "de", "it", "nl", "id", "tr", "pl", "sv", "fil"),
+    *("ru", "uk", "ar", "fa", "hi", "he", "el", "zh", "ja", "ko"),
+)
+STOP = 255  # In place of a zipf.
+UNLISTED_ZIPF = 27  # The lists end at 30, one use in a million words.
+# The stop lists also hold words that make news ("fire", "bill"), so only their common entries count.
+_LISTED_STOP_ZIPF = 54
+_ALWAYS_STOP_ZIPF = 65
+
+
+class Lexicon(NamedTuple):
+    """`rows` maps a folded word's hash to its row in `zipfs`, which has a column per language; 0 if unlisted."""
+
+    rows: Array
+    zipfs: Array
+
+
+def word_hashes(words: list[str]) -> Array:
+    characters = read_characters(words)
+    return hash_runs(characters.folded, characters.offsets)
+
+
+@cache
+def load_lexicon() -> Lexicon:
+    import stopwordsiso
+    import wordfreq
+
+    paths = wordfreq.available_languages("small")
+    hashes, zipfs = [], []
+    for language in LANGUAGES:
+        # Bin i holds the words with a frequency of 10^(-i/100).
+        bins = wordfreq.read_cBpack(paths[language])
+        zipf = np.repeat(90 - np.arange(len(bins)) // 10, list(map(len, bins))).astype(np.uint8)
+        hashed = word_hashes(list(chain.from_iterable(bins)))
+        common = np.count_nonzero(zipf >= _LISTED_STOP_ZIPF)
+        stop_list = stopwordsiso.stopwords("tl" if language == "fil" else language)
+        listed = np.isin(hashed[:common], word_hashes(list(stop_list)))
+        zipf[:common][listed | (zipf[:common] >= _ALWAYS_STOP_ZIPF)] = STOP
+        hashes.append(hashed)
+        zipfs.append(zipf)
+
+    total = sum(map(len, hashes))
+    lexicon = Lexicon(new_table(total), np.zeros((total + 1, len(LANGUAGES)), np.uint8))
+    used = 1  # Row 0 stands for every unlisted word.
+    for language_number, (hashed, zipf) in enumerate(zip(hashes, zipfs, strict=True)):
+        used = _enter(lexicon.rows, lexicon.zipfs, used, language_number, hashed, zipf)
+    return lexicon
+
+
+@kernel
+def _enter(rows: Array, table: Array, used: int, language: int, hashes: Array, zipfs: Array) -> int:
+    for word in range(len(hashes)):
+        row = setdefault(rows, hashes[word], used)
+        used += row == used
+        # Folding can make two words one; the commoner decides.
+        table[row, language] = max(table[row, language], zipfs[word])
+    return used

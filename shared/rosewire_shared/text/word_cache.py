@@ -1,0 +1,78 @@
+"""What is known of each spelling met so far, so that only new ones are stemmed in Python."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rosewire_shared.compiled import Array, kernel
+from rosewire_shared.key_table import lookup, new_table, setdefault
+from rosewire_shared.text.characters import hash_span, hash_texts, read_characters, spell
+from rosewire_shared.text.lexicon import load_lexicon
+from rosewire_shared.text.scanner import END, START
+from rosewire_shared.text.stems import WordStemmer, is_hangul
+
+SPELLING = np.dtype(
+    [
+        ("term", "<u8"),
+        ("lexicon_row", "<i4"),
+        ("particle", "<u2"),  # Characters at its end that are not to be shown.
+        ("ignored", "<u2"),
+    ]
+)
+_CAPACITY = 1 << 19
+
+
+class WordCache:
+    """Entries are a pure function of the spelling, so emptying it when full changes no result."""
+
+    def __init__(self, stop_words: Sequence[str]) -> None:
+        self._stemmer = WordStemmer()
+        folded = spell(read_characters([word.strip() for word in stop_words]).folded).replace("\0", "")
+        self._stop_stems = {"", *(self._stemmer.stem(word) for word in folded.split("\n") if word)}
+        self._empty(_CAPACITY)
+
+    def _empty(self, capacity: int) -> None:
+        self._table = new_table(capacity)
+        self._spellings = np.zeros(capacity, SPELLING)
+        self._used = 0
+
+    def spellings_of(self, folded: Array, spans: Array) -> Array:
+        """A SPELLING record for each span."""
+        if self._used + len(spans) > len(self._spellings):
+            self._empty(max(_CAPACITY, 2 * len(spans)))
+        entries, new_lines = _find(
+            self._table, self._spellings, self._used, load_lexicon().rows, folded, spans
+        )
+        if words := spell(new_lines).split("\n")[:-1]:
+            stems = list(map(self._stemmer.stem, words))
+            new = self._spellings[self._used : self._used + len(words)]
+            new["term"] = hash_texts(stems)
+            new["ignored"] = [stem in self._stop_stems for stem in stems]
+            new["particle"] = [
+                len(word) - len(stem) if is_hangul(word) else 0
+                for word, stem in zip(words, stems, strict=True)
+            ]
+            self._used += len(words)
+        return self._spellings.take(entries)
+
+
+@kernel
+def _find(
+    table: Array, spellings: Array, used: int, lexicon_rows: Array, folded: Array, spans: Array
+) -> tuple[Array, Array]:
+    """Each span's entry, and the spellings that were new, a line each."""
+    entries = np.empty(len(spans), np.int64)
+    new_lines = np.empty((spans[:, END] - spans[:, START] + 1).sum(), np.uint32)
+    filled = 0
+    for span in range(len(spans)):
+        key = hash_span(folded, spans[span, START], spans[span, END])
+        entries[span] = setdefault(table, key, used)
+        if entries[span] == used:
+            spellings[used].lexicon_row = max(lookup(lexicon_rows, key), 0)
+            used += 1
+            for position in range(spans[span, START], spans[span, END]):
+                new_lines[filled] = folded[position]
+                filled += folded[position] != 0
+            new_lines[filled] = ord("\n")
+            filled += 1
+    return entries, new_lines[:filled]

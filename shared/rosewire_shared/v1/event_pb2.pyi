@@ -1,0 +1,124 @@
+import datetime
+
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from rosewire_shared.v1 import post_pb2 as _post_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Event(_message.Message):
+    __slots__ = ("id", "stream", "version", "status", "title", "keywords", "size", "first_time", "last_time", "detect_time", "update_time", "burst", "score", "first_post", "posts", "merged_into", "words", "embedding", "tree")
+    class Status(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        STATUS_UNSPECIFIED: _ClassVar[Event.Status]
+        NEW: _ClassVar[Event.Status]
+        UPDATED: _ClassVar[Event.Status]
+        MERGED: _ClassVar[Event.Status]
+        ENDED: _ClassVar[Event.Status]
+    STATUS_UNSPECIFIED: Event.Status
+    NEW: Event.Status
+    UPDATED: Event.Status
+    MERGED: Event.Status
+    ENDED: Event.Status
+    ID_FIELD_NUMBER: _ClassVar[int]
+    STREAM_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    KEYWORDS_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    FIRST_TIME_FIELD_NUMBER: _ClassVar[int]
+    LAST_TIME_FIELD_NUMBER: _ClassVar[int]
+    DETECT_TIME_FIELD_NUMBER: _ClassVar[int]
+    UPDATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    BURST_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    FIRST_POST_FIELD_NUMBER: _ClassVar[int]
+    POSTS_FIELD_NUMBER: _ClassVar[int]
+    MERGED_INTO_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    EMBEDDING_FIELD_NUMBER: _ClassVar[int]
+    TREE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    stream: str
+    version: int
+    status: Event.Status
+    title: str
+    keywords: _containers.RepeatedCompositeFieldContainer[Keyword]
+    size: int
+    first_time: _timestamp_pb2.Timestamp
+    last_time: _timestamp_pb2.Timestamp
+    detect_time: _timestamp_pb2.Timestamp
+    update_time: _timestamp_pb2.Timestamp
+    burst: float
+    score: float
+    first_post: _post_pb2.Post
+    posts: _containers.RepeatedCompositeFieldContainer[_post_pb2.Post]
+    merged_into: str
+    words: _containers.RepeatedCompositeFieldContainer[Keyword]
+    embedding: _containers.RepeatedScalarFieldContainer[float]
+    tree: _containers.RepeatedCompositeFieldContainer[TreeNode]
+    def __init__(self, id: _Optional[str] = ..., stream: _Optional[str] = ..., version: _Optional[int] = ..., status: _Optional[_Union[Event.Status, str]] = ..., title: _Optional[str] = ..., keywords: _Optional[_Iterable[_Union[Keyword, _Mapping]]] = ..., size: _Optional[int] = ..., first_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., detect_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., burst: _Optional[float] = ..., score: _Optional[float] = ..., first_post: _Optional[_Union[_post_pb2.Post, _Mapping]] = ..., posts: _Optional[_Iterable[_Union[_post_pb2.Post, _Mapping]]] = ..., merged_into: _Optional[str] = ..., words: _Optional[_Iterable[_Union[Keyword, _Mapping]]] = ..., embedding: _Optional[_Iterable[float]] = ..., tree: _Optional[_Iterable[_Union[TreeNode, _Mapping]]] = ...) -> None: ...
+
+class Keyword(_message.Message):
+    __slots__ = ("word", "weight", "term")
+    WORD_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    TERM_FIELD_NUMBER: _ClassVar[int]
+    word: str
+    weight: float
+    term: int
+    def __init__(self, word: _Optional[str] = ..., weight: _Optional[float] = ..., term: _Optional[int] = ...) -> None: ...
+
+class TreeNode(_message.Message):
+    __slots__ = ("parent", "size", "words")
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    parent: int
+    size: int
+    words: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, parent: _Optional[int] = ..., size: _Optional[int] = ..., words: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class EventPosts(_message.Message):
+    __slots__ = ("event_id", "stream", "version", "tick_end", "posts", "inherited", "closed")
+    EVENT_ID_FIELD_NUMBER: _ClassVar[int]
+    STREAM_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    TICK_END_FIELD_NUMBER: _ClassVar[int]
+    POSTS_FIELD_NUMBER: _ClassVar[int]
+    INHERITED_FIELD_NUMBER: _ClassVar[int]
+    CLOSED_FIELD_NUMBER: _ClassVar[int]
+    event_id: str
+    stream: str
+    version: int
+    tick_end: _timestamp_pb2.Timestamp
+    posts: _post_pb2.Posts
+    inherited: _post_pb2.Posts
+    closed: bool
+    def __init__(self, event_id: _Optional[str] = ..., stream: _Optional[str] = ..., version: _Optional[int] = ..., tick_end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., inherited: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., closed: _Optional[bool] = ...) -> None: ...
+
+class Development(_message.Message):
+    __slots__ = ("id", "event_id", "stream", "post", "detect_time", "novelty", "support", "keywords")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    EVENT_ID_FIELD_NUMBER: _ClassVar[int]
+    STREAM_FIELD_NUMBER: _ClassVar[int]
+    POST_FIELD_NUMBER: _ClassVar[int]
+    DETECT_TIME_FIELD_NUMBER: _ClassVar[int]
+    NOVELTY_FIELD_NUMBER: _ClassVar[int]
+    SUPPORT_FIELD_NUMBER: _ClassVar[int]
+    KEYWORDS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    event_id: str
+    stream: str
+    post: _post_pb2.Post
+    detect_time: _timestamp_pb2.Timestamp
+    novelty: float
+    support: int
+    keywords: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., event_id: _Optional[str] = ..., stream: _Optional[str] = ..., post: _Optional[_Union[_post_pb2.Post, _Mapping]] = ..., detect_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., novelty: _Optional[float] = ..., support: _Optional[int] = ..., keywords: _Optional[_Iterable[str]] = ...) -> None: ...

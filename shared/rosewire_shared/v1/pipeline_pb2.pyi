@@ -1,0 +1,128 @@
+from rosewire_shared.v1 import post_pb2 as _post_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class FeedBatch(_message.Message):
+    __slots__ = ("position", "received_ms", "ids", "texts", "authors", "streams", "times_ms", "sequences")
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    RECEIVED_MS_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    AUTHORS_FIELD_NUMBER: _ClassVar[int]
+    STREAMS_FIELD_NUMBER: _ClassVar[int]
+    TIMES_MS_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCES_FIELD_NUMBER: _ClassVar[int]
+    position: Position
+    received_ms: int
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    authors: _containers.RepeatedScalarFieldContainer[str]
+    streams: _containers.RepeatedScalarFieldContainer[str]
+    times_ms: bytes
+    sequences: bytes
+    def __init__(self, position: _Optional[_Union[Position, _Mapping]] = ..., received_ms: _Optional[int] = ..., ids: _Optional[_Iterable[str]] = ..., texts: _Optional[_Iterable[str]] = ..., authors: _Optional[_Iterable[str]] = ..., streams: _Optional[_Iterable[str]] = ..., times_ms: _Optional[bytes] = ..., sequences: _Optional[bytes] = ...) -> None: ...
+
+class Position(_message.Message):
+    __slots__ = ("partition", "partitions", "clock_ms", "flush")
+    PARTITION_FIELD_NUMBER: _ClassVar[int]
+    PARTITIONS_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_MS_FIELD_NUMBER: _ClassVar[int]
+    FLUSH_FIELD_NUMBER: _ClassVar[int]
+    partition: int
+    partitions: int
+    clock_ms: int
+    flush: bool
+    def __init__(self, partition: _Optional[int] = ..., partitions: _Optional[int] = ..., clock_ms: _Optional[int] = ..., flush: _Optional[bool] = ...) -> None: ...
+
+class TermBatch(_message.Message):
+    __slots__ = ("position", "shard", "streams")
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    SHARD_FIELD_NUMBER: _ClassVar[int]
+    STREAMS_FIELD_NUMBER: _ClassVar[int]
+    position: Position
+    shard: int
+    streams: _containers.RepeatedCompositeFieldContainer[StreamPosts]
+    def __init__(self, position: _Optional[_Union[Position, _Mapping]] = ..., shard: _Optional[int] = ..., streams: _Optional[_Iterable[_Union[StreamPosts, _Mapping]]] = ...) -> None: ...
+
+class StreamPosts(_message.Message):
+    __slots__ = ("stream", "posts")
+    STREAM_FIELD_NUMBER: _ClassVar[int]
+    POSTS_FIELD_NUMBER: _ClassVar[int]
+    stream: str
+    posts: _post_pb2.Posts
+    def __init__(self, stream: _Optional[str] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ...) -> None: ...
+
+class Tick(_message.Message):
+    __slots__ = ("stream", "number", "end_ms", "timed", "part", "parts")
+    STREAM_FIELD_NUMBER: _ClassVar[int]
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    END_MS_FIELD_NUMBER: _ClassVar[int]
+    TIMED_FIELD_NUMBER: _ClassVar[int]
+    PART_FIELD_NUMBER: _ClassVar[int]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    stream: str
+    number: int
+    end_ms: int
+    timed: bool
+    part: int
+    parts: int
+    def __init__(self, stream: _Optional[str] = ..., number: _Optional[int] = ..., end_ms: _Optional[int] = ..., timed: _Optional[bool] = ..., part: _Optional[int] = ..., parts: _Optional[int] = ...) -> None: ...
+
+class WordRows(_message.Message):
+    __slots__ = ("offsets", "words")
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    offsets: bytes
+    words: bytes
+    def __init__(self, offsets: _Optional[bytes] = ..., words: _Optional[bytes] = ...) -> None: ...
+
+class TopicPosts(_message.Message):
+    __slots__ = ("posts", "mixtures")
+    POSTS_FIELD_NUMBER: _ClassVar[int]
+    MIXTURES_FIELD_NUMBER: _ClassVar[int]
+    posts: _post_pb2.Posts
+    mixtures: bytes
+    def __init__(self, posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., mixtures: _Optional[bytes] = ...) -> None: ...
+
+class TopicTick(_message.Message):
+    __slots__ = ("tick", "topics", "words", "posts", "event_share", "repeats")
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    TOPICS_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    POSTS_FIELD_NUMBER: _ClassVar[int]
+    EVENT_SHARE_FIELD_NUMBER: _ClassVar[int]
+    REPEATS_FIELD_NUMBER: _ClassVar[int]
+    tick: Tick
+    topics: bytes
+    words: WordRows
+    posts: TopicPosts
+    event_share: float
+    repeats: bytes
+    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., topics: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., posts: _Optional[_Union[TopicPosts, _Mapping]] = ..., event_share: _Optional[float] = ..., repeats: _Optional[bytes] = ...) -> None: ...
+
+class TreeGroups(_message.Message):
+    __slots__ = ("tick", "nodes", "words", "triplets", "embeddings", "posts", "post_leaves", "retired_leaves", "event_share")
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    TRIPLETS_FIELD_NUMBER: _ClassVar[int]
+    EMBEDDINGS_FIELD_NUMBER: _ClassVar[int]
+    POSTS_FIELD_NUMBER: _ClassVar[int]
+    POST_LEAVES_FIELD_NUMBER: _ClassVar[int]
+    RETIRED_LEAVES_FIELD_NUMBER: _ClassVar[int]
+    EVENT_SHARE_FIELD_NUMBER: _ClassVar[int]
+    tick: Tick
+    nodes: bytes
+    words: WordRows
+    triplets: bytes
+    embeddings: bytes
+    posts: _post_pb2.Posts
+    post_leaves: bytes
+    retired_leaves: bytes
+    event_share: float
+    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., nodes: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., triplets: _Optional[bytes] = ..., embeddings: _Optional[bytes] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., post_leaves: _Optional[bytes] = ..., retired_leaves: _Optional[bytes] = ..., event_share: _Optional[float] = ...) -> None: ...
