@@ -38,6 +38,8 @@ class Feed:
     times_ms: list[int] = field(default_factory=list)
     authors: list[str] = field(default_factory=list)
     streams: list[str] = field(default_factory=list)
+    # Posts that their authors have withdrawn, to be applied after the posts above.
+    deleted_ids: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.ids)

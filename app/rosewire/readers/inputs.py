@@ -1,0 +1,84 @@
+"""One file, frame or iterable, and what the user is told about it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from rosewire.errors import UserError
+from rosewire_shared.feed import Feed
+from rosewire_shared.records.fields import listed
+from rosewire_shared.records.options import DateOrder, ReadOptions, UnclearInputError
+from rosewire_shared.records.reader import Reading, RecordReader
+from rosewire_shared.records.times import UnclearDateError
+
+SHOWN_PROBLEMS = 10
+# With this many bad records and no good one, the rest is not worth waiting for.
+_HOPELESS = 10_000
+
+
+@dataclass
+class Tally:
+    skipped: int = 0
+    problems: list[str] = field(default_factory=list)
+
+    def note(self, problem: str) -> None:
+        if len(self.problems) < SHOWN_PROBLEMS:
+            self.problems.append(problem)
+
+
+@dataclass
+class Input:
+    name: str
+    read: Callable[[RecordReader], Iterator[Reading]]
+    unit: str = "line"
+    is_repeatable: bool = True
+
+    def feeds(self, options: ReadOptions, tally: Tally) -> Iterator[Feed]:
+        good, bad, first_problem = 0, 0, ""
+        try:
+            self._reader = RecordReader(options)
+            for reading in self._readings():
+                for place, reason in reading.refused[:SHOWN_PROBLEMS]:
+                    tally.note(f"{self.name}, {self.unit} {place}: {reason}")
+                    first_problem = first_problem or f"{self.unit} {place}: {reason}"
+                tally.skipped += len(reading.refused)
+                good, bad = good + len(reading.feed), bad + len(reading.refused)
+                if bad >= _HOPELESS and not good:
+                    break
+                yield reading.feed
+            self._judge(good, bad, first_problem)
+        except UnclearInputError as error:
+            raise UserError(f"{self.name}: {error}") from None
+        except OSError as error:
+            raise UserError(f"{self.name}: {error.strerror or error}") from None
+
+    def _readings(self) -> Iterator[Reading]:
+        done = 0
+        try:
+            for reading in self.read(self._reader):
+                yield reading
+                done += 1
+        except UnclearDateError:
+            order = self._proven_date_order() if self.is_repeatable else None
+            if order is None:
+                raise
+            self._reader = RecordReader(replace(self._reader.options, date_order=order))
+            yield from islice(self.read(self._reader), done, None)
+
+    def _proven_date_order(self) -> DateOrder | None:
+        """Looks through the whole input for a date that can be read only one way."""
+        reader = RecordReader(self._reader.options)
+        reader.times.skips_unclear = True
+        return next((reader.times.date_order for _ in self.read(reader) if reader.times.date_order), None)
+
+    def _judge(self, good: int, bad: int, first_problem: str) -> None:
+        reader = self._reader
+        for role in ("text", "time", "id", "author", "stream"):
+            asked = getattr(reader.options, f"{role}_field")
+            if reader.names and role not in reader.found and (asked or role == "text"):
+                missing = f"there is no {asked!r}" if asked else "no name says which holds the text"
+                raise UnclearInputError(
+                    f"{missing} among {listed(list(reader.names))}; choose with --{role}-field"
+                )
+        if bad > good:
+            raise UnclearInputError(f"{bad:,} of {good + bad:,} records cannot be read; {first_problem}")

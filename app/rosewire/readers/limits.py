@@ -1,0 +1,8 @@
+"""How much is read at once, and how much is too much."""
+
+# Enough to spread the cost of a call over many posts, few enough to keep a feed small.
+CHUNK_POSTS = 4000
+BLOCK_BYTES = 1 << 18
+# A line can be a whole page of an API's results.
+MAX_LINE_BYTES = 64 << 20
+LINE_TOO_LONG = f"it is over the limit of {MAX_LINE_BYTES >> 20} MB"

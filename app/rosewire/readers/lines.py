@@ -1,0 +1,38 @@
+"""Blocks of UTF-8 as numbered lines."""
+
+from collections.abc import Iterable, Iterator
+
+from rosewire.readers.limits import MAX_LINE_BYTES
+
+# Stands for a line over the limit. UTF-8 never has this byte.
+OVERLONG = b"\xff" * 8
+
+
+def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes, cut only at line ends, and with every line end as \\n."""
+    pending: list[bytes] = []
+    size, after_return = 0, False
+    for block in blocks:
+        if after_return:
+            block = block.removeprefix(b"\n")
+        after_return = block.endswith(b"\r")
+        if b"\r" in block:
+            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        first_end = block.find(b"\n")
+        size += first_end if first_end >= 0 else len(block)
+        if size > MAX_LINE_BYTES:
+            pending, block = [OVERLONG], block[first_end:] if first_end >= 0 else b""
+        if end := block.rfind(b"\n") + 1:
+            yield b"".join([*pending, memoryview(block)[:end]])
+            pending, size = [], len(block) - end
+        pending.append(block[end:])
+    if any(pending):
+        yield b"".join([*pending, b"\n"])
+
+
+def numbered_lines(blocks: Iterable[bytes]) -> Iterator[tuple[list[bytes], range]]:
+    number = 1
+    for block in whole_lines(blocks):
+        lines = block.split(b"\n")[:-1]
+        yield lines, range(number, number + len(lines))
+        number += len(lines)

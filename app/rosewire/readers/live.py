@@ -1,0 +1,63 @@
+"""Pacing for input that may fall silent."""
+
+import queue
+import threading
+import time
+from collections.abc import Iterator
+
+from rosewire.readers.limits import CHUNK_POSTS
+from rosewire_shared.feed import Feed
+from rosewire_shared.records.columns import join
+
+# How long a post waits for company: delay against the cost of small feeds.
+GATHER_SECONDS = 0.1
+QUIET_SECONDS = 1.0
+_WAITING_FEEDS = 16
+
+
+def paced(feeds: Iterator[Feed]) -> Iterator[Feed]:
+    """Reads `feeds` on a thread. Joins small ones, and yields an empty one for each second of quiet."""
+    arrivals: queue.Queue[Feed | Exception | None] = queue.Queue(_WAITING_FEEDS)
+    stopped = threading.Event()
+    threading.Thread(target=_pump, args=(feeds, arrivals, stopped), name="reader", daemon=True).start()
+    gathered: list[Feed] = []
+    size, due = 0, time.monotonic() + QUIET_SECONDS
+    try:
+        while True:
+            try:
+                arrival = arrivals.get(timeout=max(0, due - time.monotonic()))
+            except queue.Empty:
+                yield join(gathered)
+                gathered, size, due = [], 0, time.monotonic() + QUIET_SECONDS
+                continue
+            if not isinstance(arrival, Feed):
+                if gathered:
+                    yield join(gathered)
+                if arrival:
+                    raise arrival
+                return
+            if gathered and size + len(arrival) > CHUNK_POSTS:
+                yield join(gathered)
+                gathered, size = [], 0
+            if not gathered:
+                due = time.monotonic() + GATHER_SECONDS
+            gathered.append(arrival)
+            size += len(arrival) + len(arrival.deleted_ids)
+    finally:
+        stopped.set()
+        while not arrivals.empty():  # Frees the thread, should it be waiting for room.
+            arrivals.get()
+
+
+def _pump(
+    feeds: Iterator[Feed], arrivals: queue.Queue[Feed | Exception | None], stopped: threading.Event
+) -> None:
+    try:
+        for feed in feeds:
+            if stopped.is_set():
+                return
+            if feed or feed.deleted_ids:
+                arrivals.put(feed)
+        arrivals.put(None)
+    except Exception as error:
+        arrivals.put(error)

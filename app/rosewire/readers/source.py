@@ -1,0 +1,122 @@
+"""All of a command's input, as one source of feeds."""
+
+import os
+from collections.abc import Iterator, Mapping, Sized
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from rosewire.post import Post
+from rosewire.readers.files import file_inputs
+from rosewire.readers.inputs import Input, Tally
+from rosewire.readers.limits import CHUNK_POSTS
+from rosewire.readers.live import paced
+from rosewire.readers.objects import number_posts, read_objects
+from rosewire.readers.ordering import TimeSorter
+from rosewire.readers.shared_ids import AllIds, RecentIds
+from rosewire_shared.feed import Feed
+from rosewire_shared.records.options import ReadOptions
+
+
+class PostSource:
+    """Entering it reads and sorts whatever is not live, so that faults show before any work is done.
+
+    total: how many posts `feeds` will give, or None if they come as they arrive.
+    timed_total: how many of those have a believable time.
+    time_sample_ms: some thousands of those times, evenly spaced by rank and sorted; empty if unknown.
+    is_live: whether the input is standard input, and so may fall silent.
+    """
+
+    def __init__(self, inputs: list[Input], options: ReadOptions, is_live: bool = False) -> None:
+        self.is_live = is_live
+        self.total: int | None = None
+        self.timed_total = 0
+        self.time_sample_ms = np.empty(0, np.int64)
+        self._inputs = inputs
+        self._options = options
+        self._tally = Tally()
+        self._cleanup = ExitStack()
+        self._deleted_ids: list[str] = []
+
+    @property
+    def skipped(self) -> int:
+        """How many records could not be taken, so far."""
+        return self._tally.skipped
+
+    @property
+    def problems(self) -> list[str]:
+        """Where the first few of them are, and what is wrong."""
+        return self._tally.problems
+
+    def __enter__(self) -> Self:
+        if not self.is_live and all(given.is_repeatable or given.unit != "post" for given in self._inputs):
+            with ExitStack() as cleanup:
+                self._read_whole(cleanup)
+                self._cleanup = cleanup.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def feeds(self) -> Iterator[Feed]:
+        """The posts, some thousands at a time. Live input also gives an empty feed for each quiet second.
+
+        Delete notices come as `Feed.deleted_ids`: from live input as they arrive, from files after the last
+        post. A feed can have them and no posts, and `len(feed)` does not count them.
+        """
+        if self.total is None:
+            recent = RecentIds()
+            for feed in paced(self._arrivals()) if self.is_live else self._arrivals():
+                recent.distinguish(feed)
+                yield feed
+            return
+        for feed in self._sorter.feeds():
+            self._ids.distinguish(feed)
+            yield feed
+        for start in range(0, len(self._deleted_ids), CHUNK_POSTS):
+            yield Feed(deleted_ids=self._deleted_ids[start : start + CHUNK_POSTS])
+
+    def _arrivals(self) -> Iterator[Feed]:
+        number = 1
+        for given in self._inputs:
+            for feed in given.feeds(self._options, self._tally):
+                number_posts(feed, number)
+                number += len(feed)
+                yield feed
+
+    def _read_whole(self, cleanup: ExitStack) -> None:
+        self._sorter, self._ids = TimeSorter(), AllIds(cleanup)
+        cleanup.callback(self._sorter.close)
+        for feed in self._arrivals():
+            self._deleted_ids += feed.deleted_ids
+            self._ids.add(feed)
+            self._sorter.add(feed)
+        self._sorter.finish()
+        self._ids.finish()
+        self.total, self.timed_total = self._sorter.total, self._sorter.timed_total
+        self.time_sample_ms = self._sorter.time_sample()
+
+
+def open_posts(sources: Any, options: ReadOptions = ReadOptions()) -> PostSource:
+    """Use it in a `with` statement.
+
+    `sources` is a path or a list of them (files, folders, or "-" for standard input), a pandas or polars
+    frame, or an iterable of posts: `Post`s, mappings or texts. In a list, a string is a text, so give paths
+    there as `pathlib.Path`. Standard input and iterators come as they arrive; all else, in time order.
+    """
+    if isinstance(sources, str | os.PathLike):
+        sources = [Path(sources)]
+    if isinstance(sources, Post | Mapping):
+        sources = [sources]
+    if isinstance(sources, list | tuple) and sources and all(map(_is_path, sources)):
+        paths = [Path(source) for source in sources]
+        return PostSource(file_inputs(paths), options, is_live=Path("-") in paths)
+    posts = Input("the posts", partial(read_objects, sources), "post", isinstance(sources, Sized))
+    return PostSource([posts], options)
+
+
+def _is_path(source: object) -> bool:
+    return isinstance(source, os.PathLike) or (isinstance(source, str) and source == "-")

@@ -1,0 +1,28 @@
+"""One JSON value from its bytes."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from rosewire_shared.records.options import BadRecordError
+
+NOT_TEXT = "it has bytes that are not text in the encoding of the rest"
+TOO_DEEP = "it is nested too deeply"
+
+decode_strictly = msgspec.json.Decoder().decode
+
+
+def decode_json(data: bytes) -> Any:
+    """Also takes what common writers let through: NaN, raw tabs, and half an emoji in an escape."""
+    try:
+        try:
+            return decode_strictly(data)
+        except msgspec.DecodeError:
+            return json.loads(data.decode("utf-8-sig", "surrogatepass"), strict=False)
+    except UnicodeError:
+        raise BadRecordError(NOT_TEXT) from None
+    except RecursionError:
+        raise BadRecordError(TOO_DEEP) from None
+    except ValueError as error:
+        raise BadRecordError(f"it is not JSON ({getattr(error, 'msg', 'a number is too long')})") from None

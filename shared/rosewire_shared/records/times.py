@@ -1,0 +1,163 @@
+"""Times in their many spellings, as milliseconds since 1970."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from itertools import repeat
+from operator import attrgetter
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from rosewire_shared.durations import DAY_MS
+from rosewire_shared.feed import NO_TIME
+from rosewire_shared.records.options import BadRecordError, DateOrder, UnclearInputError
+from rosewire_shared.records.time_spellings import WrittenTime, parse_written_time
+
+BEIJING = timezone(timedelta(hours=8))
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_SPREADSHEET_DAYS = (32_874, 73_051)  # 1990 to 2100.
+_LARGEST_SECONDS = 10**11  # In 5138; a larger number counts milliseconds, or something finer.
+_NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d{1,20})?")
+_BLANKS = frozenset(["", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "-", "\\n"])
+
+
+class UnclearDateError(UnclearInputError):
+    """Day and month could be either way round."""
+
+
+def parse_timezone(name: str) -> tzinfo:
+    typed = name.strip()
+    if offset := re.fullmatch(r"(?i)(?:utc|gmt)?([+-])([01]?\d)(?::?([0-5]\d))?", typed):
+        sign, hours, minutes = offset.groups("0")
+        return timezone(timedelta(hours=int(sign + hours), minutes=int(sign + minutes)))
+    if typed.upper() in ("UTC", "GMT", "Z"):
+        return UTC
+    try:
+        return ZoneInfo(typed)
+    except (KeyError, ValueError, OSError):
+        raise UnclearInputError(
+            f"{name!r} is not a time zone; write it like Europe/Paris, Asia/Shanghai or +08:00"
+        ) from None
+
+
+class TimeReader:
+    """Reads one source's times. A date that can only be read one way settles day and month for the rest."""
+
+    def __init__(self, date_order: DateOrder | None) -> None:
+        self.date_order = date_order
+        self.skips_unclear = False  # For a first look, in search of such a date.
+
+    def column(self, values: Sequence[Any], zone: tzinfo) -> tuple[list[int], dict[int, str]]:
+        """Each value's time, NO_TIME for a blank; and, by index, why some could not be read."""
+        with suppress(TypeError, ValueError, OverflowError):
+            return _uniform_column(values, zone), {}
+        times, faults, unclear = [NO_TIME] * len(values), {}, []
+        for index, value in enumerate(values):
+            try:
+                times[index] = self._read(value, zone)
+            except UnclearDateError:
+                unclear.append(index)
+            except BadRecordError as error:
+                faults[index] = str(error)
+        for index in () if self.skips_unclear else unclear:
+            times[index] = self._read(values[index], zone)
+        return times, faults
+
+    def _read(self, value: Any, zone: tzinfo) -> int:
+        try:
+            if isinstance(value, str):
+                return self._read_text(value.strip(), zone)
+            if value is None or value != value:
+                return NO_TIME
+            if isinstance(value, np.datetime64):
+                value = value.astype("datetime64[us]").item()
+            if isinstance(value, date):
+                moment = (
+                    value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
+                )
+                return _milliseconds(moment, zone)
+            if not isinstance(value, bool):
+                return _read_number(value, zone)
+        except (UnclearInputError, BadRecordError):
+            raise
+        except (TypeError, ValueError, OverflowError):
+            pass
+        raise BadRecordError(f"its time, {str(value)[:50]!r}, cannot be read")
+
+    def _read_text(self, text: str, zone: tzinfo) -> int:
+        if text.lower() in _BLANKS:
+            return NO_TIME
+        if _NUMBER.fullmatch(text):
+            return _read_number(int(text) if text.isdigit() else float(text.replace(",", ".")), zone)
+        try:
+            return _milliseconds(datetime.fromisoformat(text), zone)
+        except ValueError:
+            return _milliseconds(self._settle(parse_written_time(text), text), zone)
+
+    def _settle(self, written: WrittenTime, text: str) -> datetime:
+        month, day = written.month, written.day
+        if not written.may_swap or month == day:
+            return written.on(month, day)
+        if self.date_order is None:
+            if max(month, day) <= 12:
+                written.on(month, day)
+                raise UnclearDateError(
+                    f"day and month could be either way round in {text!r}; "
+                    "add --date-order day-first or --date-order month-first"
+                )
+            moment = written.on(min(month, day), max(month, day))
+            self.date_order = "day-first" if month > 12 else "month-first"
+            return moment
+        if self.date_order == "day-first":
+            month, day = day, month
+        if month > 12:
+            raise BadRecordError(f"its time, {text!r}, is not {self.date_order} like the others")
+        return written.on(month, day)
+
+
+def _milliseconds(moment: datetime, zone: tzinfo) -> int:
+    return ((moment if moment.tzinfo else moment.replace(tzinfo=zone)) - _EPOCH) // _MILLISECOND
+
+
+def _read_number(number: float, zone: tzinfo) -> int:
+    if _SPREADSHEET_DAYS[0] <= number < _SPREADSHEET_DAYS[1]:
+        return _milliseconds(_SPREADSHEET_EPOCH + timedelta(seconds=round(number * DAY_MS / 1000)), zone)
+    if number == int(number) and (
+        digits := re.fullmatch(r"((?:19|20)\d{6})(\d{4}|\d{6})?", str(int(number)))
+    ):
+        with suppress(ValueError):
+            return _milliseconds(datetime.fromisoformat(f"{digits[1]}T{digits[2] or '00'}"), zone)
+    if abs(number) < _LARGEST_SECONDS:
+        return int(round(number * 1_000_000) // 1000)
+    for per_millisecond in (1, 1000, 1_000_000):
+        if 0 < number < _LARGEST_SECONDS * 1000 * per_millisecond:
+            return int(number // per_millisecond)
+    raise ValueError(number)
+
+
+def _uniform_column(values: Sequence[Any], zone: tzinfo) -> list[int]:
+    """The usual columns, without a Python call for each value. Raises for any other."""
+    first = values[0] if values else None
+    if first is None and values.count(None) == len(values):
+        return [NO_TIME] * len(values)
+    if isinstance(first, int) or (isinstance(first, str) and first.isdigit()):
+        numbers = np.array(values if set(map(type, values)) == {int} else list(map(int, map(str, values))))
+        for unit_ms in (1000, 1):
+            if numbers.min() * unit_ms >= 3e11 and numbers.max() < 4e12 / unit_ms:  # 1979 to 2096.
+                return list((numbers * unit_ms).tolist())
+        raise ValueError
+    if isinstance(first, str) and any(map(str.isdigit, values)):
+        raise ValueError  # Some numbers would pass for ISO 8601.
+    moments = list(map(datetime.fromisoformat, values)) if isinstance(first, str) else values
+    zones = set(map(attrgetter("tzinfo"), moments)) if set(map(type, moments)) == {datetime} else None
+    if zones == {None}:
+        moments = list(map(datetime.combine, moments, map(datetime.time, moments), repeat(zone)))
+    elif zones is None or None in zones:
+        raise ValueError
+    seconds = np.fromiter(map(datetime.timestamp, moments), np.float64, len(moments))
+    return list((np.rint(seconds * 1e6).astype(np.int64) // 1000).tolist())

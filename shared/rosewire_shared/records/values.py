@@ -1,0 +1,53 @@
+"""Cells and JSON values as the strings of a post."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import blake2b
+from numbers import Integral
+from typing import Any
+
+# What a spreadsheet makes of a long number.
+ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
+_EXACT_FLOATS = 2**53
+# Where an object stands for a string, as `user` often does for a name.
+_INNER_NAMES = ("screen_name", "username", "acct", "handle", "name", "id", "$oid", "text")
+
+
+def strings(values: Sequence[Any], may_be_cut: bool = True) -> list[str]:
+    """Whole Unicode strings, with "" for whatever is missing or is no text."""
+    with suppress(TypeError, UnicodeError):
+        joined = "".join(values)
+        if may_be_cut and not joined.isascii():
+            joined.encode("utf-32")  # The quickest check for surrogates.
+        return list(values)
+    kinds = set(map(type, values))
+    if kinds == {type(None)}:
+        return [""] * len(values)
+    return list(map(str if kinds == {int} else _string, values))
+
+
+def _string(value: Any) -> str:
+    if isinstance(value, str):
+        # Joins the halves of an emoji, and drops a half that was cut from its other.
+        return (
+            value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        )
+    if isinstance(value, float):
+        if value != value:
+            return ""
+        if abs(value) >= _EXACT_FLOATS:
+            return f"{value:.15E}"
+        return str(int(value) if value.is_integer() else value)
+    if isinstance(value, dict):
+        inner = (value.get(name) for name in _INNER_NAMES)
+        return next((_string(name) for name in inner if isinstance(name, str | Integral)), "")
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None or isinstance(value, list | tuple) else str(value)
+
+
+def distinct_id(post_id: str, text: str, time_ms: int, author: str) -> str:
+    """For a post whose id others have too. The same post always gets the same one."""
+    digest = blake2b(f"{time_ms}\n{author}\n{text}".encode(), digest_size=6).hexdigest()
+    return f"{post_id[:64]}#{digest}"
