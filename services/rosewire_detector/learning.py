@@ -1,0 +1,140 @@
+"""One pass over an event's new posts: score each from those before it, then learn it."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rosewire_detector.aspects import (
+    count_terms,
+    freshness,
+    is_new_voice,
+    leave_aspect,
+    log_odds,
+    open_aspect,
+)
+from rosewire_detector.memory import NONE, POST_TERMS, WINDOW, Memory, shortages
+from rosewire_detector.neighbours import (
+    NEIGHBOUR,
+    NEIGHBOURS,
+    USES_PER_WORD,
+    find_neighbours,
+    index_terms,
+    likeness,
+)
+from rosewire_detector.news import is_due, pass_time
+from rosewire_detector.vocabulary import TERM, Reading, count_recent, count_words, read_terms
+from rosewire_shared.compiled import Array, inner_kernel, kernel
+from rosewire_shared.key_table import ENTRY
+from rosewire_shared.posts import UNTIMED
+
+# The log odds at which a post joins an aspect: ln γ. Less makes fewer, broader aspects.
+JOINING_ODDS = 2.0
+# A post this like an earlier one is a copy. It is not learnt, so reposts cannot flush the window.
+COPY_COSINE = 0.95
+# Novelty is a logistic function of the distance to the nearest post and of the HDP's odds on a new aspect.
+DISTANCE_WEIGHT, SURPRISE_WEIGHT, BIAS = 6.63, 0.26, -2.99
+LEAST_SURPRISE, MOST_SURPRISE = -12.0, 6.0
+NEW_NOVELTY = 0.5
+
+SCORE = np.dtype([("novelty", "<f8"), ("distance", "<f8"), ("surprise", "<f8"), ("slot", "<i8")])
+
+
+@kernel
+def learn(
+    memory: Memory, rows: Array, times_ms: Array, tokens: Array, scores: Array, inherited: bool
+) -> tuple[int, int, int]:
+    """Fill in `scores` until the posts end, the memory needs room, or an aspect is due to be announced.
+
+    Gives the numbers of posts and tokens read, and that aspect or NONE.
+    """
+    terms, places = np.empty(POST_TERMS, TERM), np.empty(4 * POST_TERMS, ENTRY)
+    overlaps, touched = np.zeros(len(memory.posts)), np.empty(POST_TERMS * USES_PER_WORD, np.int64)
+    best = np.empty(NEIGHBOURS, NEIGHBOUR)
+    offset = 0
+    for index in range(len(rows)):
+        if max(shortages(memory)):
+            return index, offset, NONE
+        own = tokens[offset : offset + rows[index].tokens]
+        offset += len(own)
+        score = scores[index]
+        score.slot = NONE
+        if not len(own):
+            score.novelty = score.distance = score.surprise = 0
+            continue
+        pass_time(memory, times_ms[index])
+        reading = Reading(terms[: read_terms(memory, own, terms, places)], places)
+        neighbours = best[: find_neighbours(memory, reading, overlaps, touched, best)]
+        score.distance, original = _nearest(memory, reading, neighbours)
+        score.surprise, aspect = _likeliest(memory, reading, neighbours)
+        score.novelty = 1 / (
+            1 + math.exp(-DISTANCE_WEIGHT * score.distance - SURPRISE_WEIGHT * score.surprise - BIAS)
+        )
+
+        starts = not inherited and memory.totals[0].announced == 0
+        if original != NONE and not starts:
+            post = memory.posts[original]
+            post.echoed_ms = max(post.echoed_ms, times_ms[index])
+            continue
+        if aspect == NONE or starts:
+            aspect = open_aspect(memory)
+        index_terms(memory, reading, own, memory.totals[0].posts)
+        score.slot, is_voice = _seat(memory, reading, aspect, rows[index], times_ms[index])
+        memory.posts[score.slot].novelty = score.novelty
+        if inherited:
+            memory.aspects[aspect].told = True
+        elif starts or (is_voice and is_due(memory, aspect)):
+            return index + 1, offset, aspect
+    return len(rows), offset, NONE
+
+
+@inner_kernel
+def _nearest(memory: Memory, reading: Reading, neighbours: Array) -> tuple[float, int]:
+    """The distance to the nearest post, and the slot of one that this is a copy of, or NONE."""
+    nearest, original = 0.0, NONE
+    for neighbour in neighbours:
+        cosine, _ = likeness(memory, reading, neighbour.slot)
+        nearest = max(nearest, cosine * (1 + freshness(memory, memory.posts[neighbour.slot].echoed_ms)) / 2)
+        if cosine >= COPY_COSINE and original == NONE:
+            original = neighbour.slot
+    return 1 - nearest, original
+
+
+@inner_kernel
+def _likeliest(memory: Memory, reading: Reading, neighbours: Array) -> tuple[float, int]:
+    """The log odds on a new aspect against the neighbours' aspects, and the one to join, or NONE."""
+    total, best_odds, best = math.exp(-MOST_SURPRISE), JOINING_ODDS, NONE
+    for rank in range(len(neighbours)):
+        aspect = memory.posts[neighbours[rank].slot].aspect
+        weighed = False
+        for earlier in neighbours[:rank]:
+            weighed |= memory.posts[earlier.slot].aspect == aspect
+        if not weighed:
+            odds = log_odds(memory, reading, aspect)
+            total += math.exp(odds)
+            if odds > best_odds:
+                best_odds, best = odds, aspect
+    return max(-math.log(total), LEAST_SURPRISE), best
+
+
+@inner_kernel
+def _seat(memory: Memory, reading: Reading, number: int, row: Any, time_ms: int) -> tuple[int, bool]:
+    """Put a post in the window and in an aspect. Gives its slot, and whether it is independent support."""
+    totals, aspect = memory.totals[0], memory.aspects[number]
+    is_voice = is_new_voice(memory, number, row.opening, row.author)
+    slot = totals.posts % WINDOW
+    post = memory.posts[slot]
+    aspect.members += 1
+    aspect.last_ms = max(aspect.last_ms, time_ms)
+    if totals.posts >= WINDOW:
+        leave_aspect(memory, post.aspect)
+    post.time_ms = post.echoed_ms = time_ms
+    post.opening, post.author, post.untimed = row.opening, row.author, row.flags & UNTIMED
+    post.aspect, post.terms = number, len(reading.terms)
+    if is_voice:
+        post.earlier_voice, aspect.last_voice = aspect.last_voice, totals.posts
+        count_recent(aspect, totals.age)
+        count_terms(memory, reading, number)
+        count_words(memory, reading)
+    totals.posts += 1
+    return slot, is_voice

@@ -1,0 +1,162 @@
+"""What the detector remembers of one event: arrays that start small and double up to a limit."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rosewire_shared.compiled import Array, inner_kernel, unpack
+from rosewire_shared.key_table import table_of
+from rosewire_shared.snapshot import State
+
+# Each limit trades memory for how much a large event recalls. WINDOW is a power of two.
+WINDOW = 2048
+MAX_WORDS = 16384
+POST_TERMS = 32
+ASPECT_TERMS = 32
+_FIRST_POSTS = 8
+# When words must go, each doubling of a word's uses counts as much as being used this many posts later.
+_POSTS_PER_DOUBLING = WINDOW
+NONE = -1
+
+TOTALS = np.dtype(
+    [
+        ("now_ms", "<i8"),  # The latest time seen.
+        ("posts", "<i8"),  # Ever put in the window. Post number n has slot n % WINDOW.
+        ("voices", "<i8"),  # Posts that were independent of the others in their aspect.
+        ("uses", "<i8"),  # Their terms.
+        ("words", "<i8"),
+        ("aspects", "<i8"),  # Slots ever used.
+        ("free_aspect", "<i8"),
+        ("announced", "<i8"),
+        ("age", "<f8"),  # Every "recent" count fades by e for each unit of this.
+        ("recent", "<f8"),  # Voices.
+        ("fatigue", "<f8"),  # Announcements, fading with time.
+    ]
+)
+WORD = np.dtype(
+    [
+        ("term", "<u4"),
+        ("uses", "<u4"),
+        ("weight", "<f4"),
+        ("recent", "<f4"),
+        ("age", "<f8"),  # When `recent` was right.
+        ("told_until_ms", "<i8"),  # Having been announced, it is no news before then.
+        ("last_post", "<i8"),
+        ("last_place", "<i8"),
+    ]
+)
+POST = np.dtype(
+    [
+        ("time_ms", "<i8"),
+        ("echoed_ms", "<i8"),  # The time of its latest copy.
+        ("opening", "<u8"),
+        ("author", "<u8"),
+        ("earlier_voice", "<i8"),  # The number of the one before it in its aspect.
+        ("novelty", "<f4"),
+        ("aspect", "<i2"),
+        ("terms", "u1"),
+        ("untimed", "u1"),
+    ]
+)
+# One term of a post in the window. `gap` and `place` chain the uses of a word into an inverted index.
+USE = np.dtype([("term", "<u4"), ("start", "<u4"), ("gap", "<u2"), ("place", "u1"), ("length", "u1")])
+ASPECT = np.dtype(
+    [
+        ("last_ms", "<i8"),
+        ("last_voice", "<i8"),
+        ("uses", "<i8"),
+        ("voices", "<i8"),
+        ("age", "<f8"),  # When `recent` was right.
+        ("recent", "<f4"),
+        ("members", "<i2"),  # In the window. With none left, the slot is free.
+        ("next_free", "<i2"),
+        ("terms", "<i4"),
+        ("told", "<i4"),
+    ]
+)
+COUNT = np.dtype([("term", "<u4"), ("uses", "<u4")])
+
+
+class Memory(NamedTuple):
+    totals: Array  # One TOTALS.
+    words: Array
+    table: Array  # From a term to its place in `words`.
+    posts: Array
+    uses: Array  # [post slot, POST_TERMS]
+    aspects: Array
+    counts: Array  # [aspect, ASPECT_TERMS]
+
+
+def new_memory() -> Memory:
+    totals = np.zeros(1, TOTALS)
+    totals["free_aspect"] = NONE
+    words = np.zeros(2 * POST_TERMS, WORD)
+    return Memory(
+        totals,
+        words,
+        _index(words, 0),
+        np.zeros(_FIRST_POSTS, POST),
+        np.zeros((_FIRST_POSTS, POST_TERMS), USE),
+        np.zeros(_FIRST_POSTS, ASPECT),
+        np.zeros((_FIRST_POSTS, ASPECT_TERMS), COUNT),
+    )
+
+
+@inner_kernel
+def shortages(memory: Memory) -> tuple[bool, bool, bool]:
+    """Whether the next post might not fit: in the words, in the window, in the aspects."""
+    totals = memory.totals[0]
+    return (
+        totals.words + POST_TERMS > len(memory.words),
+        totals.posts == len(memory.posts) < WINDOW,
+        totals.aspects == len(memory.aspects) and totals.free_aspect == NONE,
+    )
+
+
+def with_room(memory: Memory) -> Memory:
+    totals, words, table, posts, uses, aspects, counts = memory
+    needs_words, needs_posts, needs_aspects = shortages(memory)
+    if needs_words:
+        if len(words) < MAX_WORDS:
+            words = _doubled(words)
+        else:
+            totals["words"] = _forget_half(words[: totals["words"][0]])
+        table = _index(words, totals["words"][0])
+    if needs_posts:
+        posts, uses = _doubled(posts), _doubled(uses)
+    if needs_aspects:
+        aspects, counts = _doubled(aspects), _doubled(counts)
+    return Memory(totals, words, table, posts, uses, aspects, counts)
+
+
+def _doubled(array: Array) -> Array:
+    return unpack(array.tobytes() + bytes(array.nbytes), array.dtype).reshape(-1, *array.shape[1:])
+
+
+def _index(words: Array, count: int) -> Array:
+    return table_of(words["term"][:count].astype(np.uint64), len(words))
+
+
+def _forget_half(words: Array) -> int:
+    """Move the words worth keeping to the front, and count them."""
+    worth = words["last_post"] + _POSTS_PER_DOUBLING * np.frexp(words["uses"])[1]
+    kept = np.argsort(worth, kind="stable")[len(words) // 2 :]
+    words[: len(kept)] = words.take(kept)
+    return len(kept)
+
+
+def memory_state(memory: Memory) -> State:
+    return {name: array.tobytes() for name, array in memory._asdict().items() if name != "table"}
+
+
+def restored_memory(state: State) -> Memory:
+    totals, words = unpack(state["totals"], TOTALS), unpack(state["words"], WORD)
+    return Memory(
+        totals,
+        words,
+        _index(words, totals["words"][0]),
+        unpack(state["posts"], POST),
+        unpack(state["uses"], USE).reshape(-1, POST_TERMS),
+        unpack(state["aspects"], ASPECT),
+        unpack(state["counts"], COUNT).reshape(-1, ASPECT_TERMS),
+    )

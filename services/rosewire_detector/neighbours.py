@@ -1,0 +1,86 @@
+"""The window of recent posts, and the search for those most like a new one."""
+
+import math
+
+import numpy as np
+
+from rosewire_detector.memory import NONE, WINDOW, Memory
+from rosewire_detector.vocabulary import Reading, find
+from rosewire_shared.compiled import Array, inner_kernel
+from rosewire_shared.key_table import ABSENT
+from rosewire_shared.posts import PART
+
+# These two keep the cost of a post flat. More finds the true nearest post more often.
+USES_PER_WORD = 24
+NEIGHBOURS = 8
+_LONGEST_WORD = np.iinfo(np.uint8).max
+
+NEIGHBOUR = np.dtype([("slot", "<i8"), ("overlap", "<f8")])
+
+
+@inner_kernel
+def in_window(memory: Memory, number: int) -> bool:
+    return bool(number >= max(memory.totals[0].posts - WINDOW, 0))
+
+
+@inner_kernel
+def find_neighbours(memory: Memory, reading: Reading, overlaps: Array, touched: Array, best: Array) -> int:
+    """The posts that share most weight with this one, among each word's latest uses.
+
+    `overlaps`, by slot, comes and is left all zero. They go at the head of `best`; gives their number.
+    """
+    oldest = max(memory.totals[0].posts - WINDOW, 0)
+    touches = 0
+    for term in reading.terms:
+        word = memory.words[term.word]
+        number, place = word.last_post, word.last_place
+        for _ in range(USES_PER_WORD):
+            if number < oldest:
+                break
+            slot = number % WINDOW
+            touched[touches] = slot
+            touches += overlaps[slot] == 0
+            overlaps[slot] += term.weight**2
+            use = memory.uses[slot, place]
+            number, place = number - use.gap, use.place
+
+    found = 0
+    for slot in touched[:touches]:
+        overlap = overlaps[slot] ** 2 / memory.posts[slot].terms
+        overlaps[slot] = 0
+        if found == len(best) and overlap <= best[found - 1].overlap:
+            continue
+        found = min(found + 1, len(best))
+        rank = found - 1
+        while rank and best[rank - 1].overlap < overlap:
+            best[rank] = best[rank - 1]
+            rank -= 1
+        best[rank].slot, best[rank].overlap = slot, overlap
+    return found
+
+
+@inner_kernel
+def likeness(memory: Memory, reading: Reading, slot: int) -> tuple[float, float]:
+    """The cosine with a post in the window, and the share of this post's weight which that one has too."""
+    own = shared = other = 0.0
+    for term in reading.terms:
+        own += term.weight**2
+    for use in memory.uses[slot, : memory.posts[slot].terms]:
+        word = find(memory.table, use.term)
+        if word != ABSENT:
+            squared = np.float64(memory.words[word].weight) ** 2
+            other += squared
+            if find(reading.places, use.term) != ABSENT:
+                shared += squared
+    return shared / math.sqrt(own * other), shared / own
+
+
+@inner_kernel
+def index_terms(memory: Memory, reading: Reading, tokens: Array, number: int) -> None:
+    for place, term in enumerate(reading.terms):
+        word, token, use = memory.words[term.word], tokens[term.token], memory.uses[number % WINDOW, place]
+        use.term, use.start = word.term, token.start
+        use.length = 0 if token.flags & PART or token.length > _LONGEST_WORD else token.length
+        use.gap = WINDOW if word.last_post == NONE else min(number - word.last_post, WINDOW)
+        use.place = word.last_place
+        word.last_post, word.last_place = number, place

@@ -1,0 +1,127 @@
+"""Which aspects are worth announcing, and by which post."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rosewire_detector.memory import NONE, POST_TERMS, WINDOW, Memory
+from rosewire_detector.neighbours import in_window
+from rosewire_detector.vocabulary import find, recent
+from rosewire_shared.compiled import Array, inner_kernel, kernel
+from rosewire_shared.durations import DAY_MS, HOUR_MS
+from rosewire_shared.key_table import ABSENT
+
+# "Recent" is about an hour, stretched in a slow event and shrunk in a fast one to this many posts.
+RECENT_MS = HOUR_MS
+FEWEST_RECENT, MOST_RECENT = 50, WINDOW
+# The recent voices that an aspect needs. Less announces sooner, and more that is not worth reading.
+LEAST_SUPPORT = 2.0
+SUPPORT_PER_ROOT_RATE = 0.2
+# Each few announcements double the support needed for a while, which bounds their number at any rate.
+ANNOUNCEMENTS_PER_DOUBLING = 4.0
+FATIGUE_MS = 6 * HOUR_MS
+# A word stands for an aspect if this share of its voices use it.
+CORE_SHARE = 0.4
+# It is news if it runs at this many times its earlier rate in the event, and was not announced lately.
+LEAST_LIFT = 3.0
+TOLD_MS = DAY_MS
+_PRIOR_VOICES = 50.0
+# A development needs this many such words, and they must be this share of what its aspect says.
+LEAST_NEWS_WORDS = 2
+LEAST_NEWS_SHARE = 0.5
+# The post shown is the first with this share of the news that the best one has.
+_ENOUGH_SAID = 0.75
+
+
+@inner_kernel
+def pass_time(memory: Memory, time_ms: int) -> None:
+    """Let one more post's worth of time go by. A late post does not turn it back."""
+    totals = memory.totals[0]
+    elapsed_ms = max(time_ms - totals.now_ms, 0)
+    step = min(max(elapsed_ms / RECENT_MS, 1 / MOST_RECENT), 1 / FEWEST_RECENT)
+    totals.now_ms += elapsed_ms
+    totals.age += step
+    totals.recent *= math.exp(-step)
+    totals.fatigue *= math.exp(-elapsed_ms / FATIGUE_MS)
+
+
+@inner_kernel
+def _is_news(totals: Any, word: Any) -> bool:
+    lately = recent(word, totals.age)
+    earlier_share = (word.uses - lately + 0.5) / (totals.voices - totals.recent + _PRIOR_VOICES)
+    return bool(word.told_until_ms < totals.now_ms and lately >= LEAST_LIFT * earlier_share * totals.recent)
+
+
+@inner_kernel
+def _core_word(memory: Memory, number: int, count: Any) -> int:
+    """The word's place in the vocabulary if it stands for the aspect; otherwise ABSENT."""
+    if count.uses < CORE_SHARE * memory.aspects[number].voices:
+        return ABSENT
+    return find(memory.table, count.term)
+
+
+@inner_kernel
+def is_due(memory: Memory, number: int) -> bool:
+    """Whether an aspect has just become worth announcing."""
+    totals, aspect = memory.totals[0], memory.aspects[number]
+    if aspect.told:
+        return False
+    needed = LEAST_SUPPORT + SUPPORT_PER_ROOT_RATE * math.sqrt(totals.recent)
+    if aspect.recent < needed * 2 ** (totals.fatigue / ANNOUNCEMENTS_PER_DOUBLING):
+        return False
+    news_words, news, said = 0, 0.0, 0.0
+    for count in memory.counts[number, : aspect.terms]:
+        place = _core_word(memory, number, count)
+        if place != ABSENT:
+            word = memory.words[place]
+            said += count.uses * word.weight
+            if _is_news(totals, word):
+                news += count.uses * word.weight
+                news_words += 1
+    return news_words >= LEAST_NEWS_WORDS and news >= LEAST_NEWS_SHARE * said
+
+
+@inner_kernel
+def _news_in(memory: Memory, number: int, slot: int, weights: Array) -> float:
+    """Fill in how much of the aspect's news each term of a post carries, and give the sum."""
+    weights[:] = 0
+    total = 0.0
+    for count in memory.counts[number, : memory.aspects[number].terms]:
+        for place in range(memory.posts[slot].terms):
+            if memory.uses[slot, place].term == count.term:
+                word = _core_word(memory, number, count)
+                if word != ABSENT and _is_news(memory.totals[0], memory.words[word]):
+                    weights[place] = count.uses * memory.words[word].weight
+                    total += weights[place]
+    return total
+
+
+@kernel
+def announce(memory: Memory, number: int) -> tuple[int, Array]:
+    """The slot of the post that first said an aspect's news, and how much of it each of its terms carries.
+
+    From now on, the aspect and its words count as told.
+    """
+    totals, aspect = memory.totals[0], memory.aspects[number]
+    weights = np.zeros(POST_TERMS)
+    voices = []
+    voice = aspect.last_voice
+    while in_window(memory, voice):
+        slot = voice % WINDOW
+        voices.append((_news_in(memory, number, slot, weights), slot))
+        voice = memory.posts[slot].earlier_voice
+    enough, first = _ENOUGH_SAID * max(voices)[0], NONE
+    for said, slot in voices:
+        if said >= enough and (first == NONE or memory.posts[slot].time_ms <= memory.posts[first].time_ms):
+            first = slot
+    _news_in(memory, number, first, weights)
+
+    for count in memory.counts[number, : aspect.terms]:
+        word = _core_word(memory, number, count)
+        if word != ABSENT:
+            memory.words[word].told_until_ms = totals.now_ms + TOLD_MS
+    aspect.told = True
+    totals.announced += 1
+    totals.fatigue += 1
+    return first, weights

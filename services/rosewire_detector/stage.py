@@ -1,0 +1,67 @@
+"""The detector stage."""
+
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rosewire_detector.model import EventModel
+from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.snapshot import pack_state, unpack_state
+from rosewire_shared.stage import Channel, Output, StatefulStage
+from rosewire_shared.v1.event_pb2 import EventPosts
+
+_SNAPSHOT = ("detector", 1)
+# Closed events whose redelivered messages are still recognised. A replay reaches back far less than this.
+MAX_TOMBSTONES = 20_000
+
+
+@dataclass
+class _LiveEvent:
+    model: EventModel
+    version: int = 0
+
+
+class DetectorStage(StatefulStage[EventPosts]):
+    """Events share nothing, so results do not depend on which of them share an instance."""
+
+    def __init__(self, settings: DetectionSettings) -> None:
+        self._live: dict[str, _LiveEvent] = {}
+        self._closed: OrderedDict[str, None] = OrderedDict()
+
+    def process(self, message: EventPosts) -> Iterator[Output]:
+        event_id = message.event_id
+        if event_id in self._closed:
+            return
+        if event_id not in self._live:
+            self._live[event_id] = _LiveEvent(EventModel())
+        event = self._live[event_id]
+        if message.version <= event.version:
+            return
+        event.version = message.version
+        if message.HasField("inherited"):
+            event.model.read(message.inherited, inherited=True)
+        for development in event.model.read(message.posts).developments:
+            development.id = f"{event_id}-{development.id}"
+            development.event_id = event_id
+            development.stream = development.post.stream = message.stream
+            if message.HasField("tick_end"):
+                development.detect_time.CopyFrom(message.tick_end)
+            yield Output(Channel.DEVELOPMENTS, event_id, development)
+        if message.closed:
+            del self._live[event_id]
+            self._closed[event_id] = None
+            if len(self._closed) > MAX_TOMBSTONES:
+                self._closed.popitem(last=False)
+
+    def snapshot(self) -> bytes:
+        live = {
+            event_id: {"version": event.version, "model": event.model.state()}
+            for event_id, event in self._live.items()
+        }
+        return pack_state(*_SNAPSHOT, {"live": live, "closed": list(self._closed)})
+
+    def restore(self, snapshot: bytes) -> None:
+        state = unpack_state(*_SNAPSHOT, snapshot)
+        self._closed = OrderedDict.fromkeys(state["closed"])
+        for event_id, event in state["live"].items():
+            self._live[event_id] = _LiveEvent(EventModel.restored(event["model"]), event["version"])

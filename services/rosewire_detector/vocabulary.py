@@ -1,0 +1,79 @@
+"""An event's words, and the post being read in terms of them."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rosewire_detector.memory import NONE, POST_TERMS, Memory
+from rosewire_shared.compiled import Array, inner_kernel
+from rosewire_shared.key_table import lookup, setdefault
+
+# A word's weight is its idf, as if the event had begun with this many posts that lacked it.
+PRIOR_POSTS = 1000.0
+PRIOR_USES = 0.5
+# Base measure H: more keeps an event's own common words informative for longer.
+BASE_MASS = 20_000.0
+
+TERM = np.dtype([("word", "<i8"), ("weight", "<f8"), ("base", "<f8"), ("token", "<i8")])
+
+
+class Reading(NamedTuple):
+    """The post being read."""
+
+    terms: Array  # TERM
+    places: Array  # A key table, from a term to its place in `terms`.
+
+
+@inner_kernel
+def read_terms(memory: Memory, tokens: Array, terms: Array, places: Array) -> int:
+    """Fill in a Reading of a post's first terms, adding the unknown ones. Gives their number."""
+    totals = memory.totals[0]
+    for entry in places:
+        entry.value = 0
+    count = 0
+    for position in range(len(tokens)):
+        # Half the hash is enough to tell apart the words of one event.
+        key = tokens[position].term >> np.uint64(32)
+        if count == POST_TERMS or setdefault(places, key, count) != count:
+            continue
+        number = setdefault(memory.table, key, totals.words)
+        word = memory.words[number]
+        if number == totals.words:
+            totals.words += 1
+            word.term, word.uses, word.recent, word.age = key, 0, 0, 0
+            word.told_until_ms, word.last_post = NONE, NONE
+        word.weight = math.log((totals.voices + PRIOR_POSTS) / (word.uses + PRIOR_USES))
+        term = terms[count]
+        term.word, term.weight, term.token = number, word.weight, position
+        term.base = (word.uses + 1) / (totals.uses + BASE_MASS)
+        count += 1
+    return count
+
+
+@inner_kernel
+def find(table: Array, term: int) -> int:
+    return lookup(table, np.uint64(term))
+
+
+@inner_kernel
+def recent(counted: Any, age: float) -> float:
+    """A word's or an aspect's recent count, faded to the given age of the event."""
+    return float(counted.recent * math.exp(counted.age - age))
+
+
+@inner_kernel
+def count_recent(counted: Any, age: float) -> None:
+    counted.recent, counted.age = recent(counted, age) + 1, age
+
+
+@inner_kernel
+def count_words(memory: Memory, reading: Reading) -> None:
+    totals = memory.totals[0]
+    totals.voices += 1
+    totals.recent += 1
+    totals.uses += len(reading.terms)
+    for term in reading.terms:
+        word = memory.words[term.word]
+        word.uses += 1
+        count_recent(word, totals.age)
