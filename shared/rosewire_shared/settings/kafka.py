@@ -1,0 +1,75 @@
+"""How to reach Kafka, and how Rosewire's topics are laid out."""
+
+import re
+from datetime import timedelta
+from typing import Literal, Self
+
+from pydantic import Field, FilePath, SecretStr, field_validator, model_validator
+
+from rosewire_shared.settings.base import Duration, Section
+
+LOCAL_BROKER_PORT = 9092
+
+Mechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "GSSAPI"]
+
+
+class KafkaSettings(Section):
+    """The security settings keep kafka-python's names, and reach it unchanged."""
+
+    brokers: str = Field(f"127.0.0.1:{LOCAL_BROKER_PORT}", description="HOST:PORT, or several with commas.")
+    prefix: str = Field(
+        "rosewire", pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$", description="Starts every topic and group."
+    )
+    feeds_partitions: int = Field(
+        2, ge=1, le=1024, description="The most tokenizers that can share the work."
+    )
+    partitions: int = Field(4, ge=1, le=1024, description="The same for each service after lda.")
+    replication: int | None = Field(
+        None, ge=1, description="Copies of each partition. Unset: as the broker's."
+    )
+    retention: Duration = Field(timedelta(days=7), description="How long topics keep their records.")
+    output_format: Literal["protobuf", "json"] = Field("protobuf", description="Of the three output topics.")
+    max_streams: int = Field(32, ge=1, le=10_000, description="Streams that one feeds partition admits.")
+
+    security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = Field(
+        "PLAINTEXT", description="PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL."
+    )
+    sasl_mechanism: Mechanism | None = Field(
+        None, description="PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or GSSAPI."
+    )
+    sasl_plain_username: str | None = Field(None, description="For PLAIN and SCRAM.")
+    sasl_plain_password: SecretStr | None = Field(None, description="For PLAIN and SCRAM.")
+    sasl_kerberos_service_name: str = Field(
+        "kafka", description="For GSSAPI, which needs the gssapi package."
+    )
+    ssl_cafile: FilePath | None = Field(None, description="Authorities to trust. Unset: the system's.")
+    ssl_certfile: FilePath | None = Field(None, description="This client's certificate, in PEM.")
+    ssl_keyfile: FilePath | None = Field(None, description="This client's key, in PEM.")
+    ssl_password: SecretStr | None = Field(None, description="Of that key.")
+    ssl_check_hostname: bool = Field(True, description="Check that the broker's certificate names it.")
+
+    @field_validator("brokers")
+    @classmethod
+    def _addresses(cls, brokers: str) -> str:
+        addresses = [address.strip() for address in brokers.split(",")]
+        for address in addresses:
+            match = re.fullmatch(r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+\]):(\d{1,5})", address)
+            if not match or not 0 < int(match[1]) < 65536:
+                raise ValueError("write each broker as HOST:PORT, such as 127.0.0.1:9092")
+        return ",".join(addresses)
+
+    @model_validator(mode="after")
+    def _security_is_whole(self) -> Self:
+        """A password or certificate that the protocol would ignore means a connection less safe than meant."""
+        if self.security_protocol.startswith("SASL"):
+            if self.sasl_mechanism is None:
+                raise ValueError(f"{self.security_protocol} needs sasl_mechanism")
+            if self.sasl_mechanism != "GSSAPI" and not (
+                self.sasl_plain_username and self.sasl_plain_password
+            ):
+                raise ValueError(f"{self.sasl_mechanism} needs sasl_plain_username and sasl_plain_password")
+        elif self.sasl_mechanism or self.sasl_plain_username or self.sasl_plain_password:
+            raise ValueError("the sasl settings need security_protocol SASL_SSL or SASL_PLAINTEXT")
+        if not self.security_protocol.endswith("SSL") and (self.ssl_cafile or self.ssl_certfile):
+            raise ValueError("the ssl settings need security_protocol SSL or SASL_SSL")
+        return self

@@ -1,0 +1,107 @@
+"""All settings: one TOML file, overridden by ROSEWIRE_SECTION_NAME in the environment."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_origin
+
+from pydantic import Field, ValidationError
+
+from rosewire_shared.settings.base import Section
+from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.settings.gateway import GatewaySettings
+from rosewire_shared.settings.kafka import KafkaSettings
+from rosewire_shared.settings.service import ServiceSettings
+
+CONFIG_VARIABLE = "ROSEWIRE_CONFIG"
+
+Values = dict[str, dict[str, Any]]
+
+
+class SettingsError(ValueError):
+    """Its message names the setting, where it was set, and what is wrong. It never quotes a secret."""
+
+
+class Settings(Section):
+    detection: DetectionSettings = Field(default_factory=DetectionSettings)
+    kafka: KafkaSettings = Field(default_factory=KafkaSettings)
+    service: ServiceSettings = Field(default_factory=ServiceSettings)
+    gateway: GatewaySettings = Field(default_factory=GatewaySettings)
+
+
+SECTIONS: dict[str, Any] = {name: field.annotation for name, field in Settings.model_fields.items()}
+
+
+def variable_of(section: str, name: str) -> str:
+    return f"ROSEWIRE_{section}_{name}".upper()
+
+
+def load_settings(
+    path: Path | None = None, overrides: Mapping[str, Mapping[str, Any]] | None = None
+) -> Settings:
+    """Read `path`, or else the file that ROSEWIRE_CONFIG names, if any.
+
+    `overrides` holds command-line options by section, and wins. An option that is None was not given.
+    """
+    if path is None and os.environ.get(CONFIG_VARIABLE):
+        path = Path(os.environ[CONFIG_VARIABLE])
+    values: Values = {}
+    origins: dict[tuple[str, ...], str] = {}
+    layers = [
+        (str(path), _from_file(path) if path else {}),
+        ("the environment", _from_environment()),
+        ("the command line", overrides or {}),
+    ]
+    for origin, layer in layers:
+        for section, fields in layer.items():
+            for name, value in fields.items():
+                if value is not None:
+                    values.setdefault(section, {})[name] = value
+                    origins[section, name] = origins[section,] = origin
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise SettingsError("\n".join(_explain(fault, origins) for fault in error.errors())) from None
+
+
+def _from_file(path: Path) -> Values:
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SettingsError(f"cannot read the settings in {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise SettingsError(f"{path} is not TOML in UTF-8: {error}") from None
+    for name, fields in values.items():
+        if not isinstance(fields, dict):
+            homes = [section for section, model in SECTIONS.items() if name in model.model_fields]
+            raise SettingsError(f"{name} in {path} must stand under [{'] or ['.join(homes or SECTIONS)}]")
+    return values
+
+
+def _from_environment() -> Values:
+    values: Values = {}
+    for section, model in SECTIONS.items():
+        prefix = variable_of(section, "")
+        for variable, text in os.environ.items():
+            if variable.startswith(prefix) and text:
+                name = variable.removeprefix(prefix).lower()
+                listed = (
+                    name in model.model_fields and get_origin(model.model_fields[name].annotation) is tuple
+                )
+                values.setdefault(section, {})[name] = (
+                    [item.strip() for item in text.split(",")] if listed else text
+                )
+    return values
+
+
+def _explain(fault: Mapping[str, Any], origins: Mapping[tuple[str, ...], str]) -> str:
+    place = tuple(map(str, fault["loc"][:2]))
+    reason = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "extra_forbidden":
+        known = SECTIONS[place[0]].model_fields if len(place) == 2 else SECTIONS
+        guesses = get_close_matches(place[-1], known, n=1)
+        reason = "there is no such setting" + (f"; did you mean {guesses[0]}?" if guesses else "")
+    origin = f" (from {origins[place]})" if place in origins else ""
+    return f"{'.'.join(place)}{origin}: {reason}"
