@@ -1,0 +1,193 @@
+"""Querying a gateway over gRPC."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack
+
+import grpc
+
+from rosewire_shared.v1 import gateway_pb2 as api
+from rosewire_shared.v1.event_pb2 import Development, Event, TreeNode
+from rosewire_shared.v1.gateway_pb2_grpc import GatewayStub
+from rosewire_shared.v1.post_pb2 import Post
+
+DEFAULT_ADDRESS = "127.0.0.1:50051"
+_PAGE_SIZE = 100
+_RECONNECT_PAUSE_S = 0.5
+_OPTIONS = (
+    ("grpc.max_receive_message_length", 64 * 1024 * 1024),
+    ("grpc.keepalive_time_ms", 30_000),  # So that a watch notices a gateway that has vanished.
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.max_reconnect_backoff_ms", 5000),
+)
+
+Response = TypeVar("Response")
+
+
+class Filter(TypedDict, total=False):
+    """Which events. A time without a zone is in UTC."""
+
+    stream: str
+    statuses: Iterable[Literal["NEW", "UPDATED", "MERGED", "ENDED"]]
+    min_size: int
+    start_time: datetime
+    end_time: datetime
+
+
+class GatewayError(Exception):
+    """A call failed. `code` is its gRPC status."""
+
+    def __init__(self, code: grpc.StatusCode, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class QueryClient:
+    """Methods that return iterators fetch further pages as they are consumed. Safe to share between threads.
+
+    `tls` is True to trust the usual authorities, or the path of a PEM certificate to trust instead.
+    """
+
+    def __init__(
+        self,
+        address: str = DEFAULT_ADDRESS,
+        *,
+        token: str | None = None,
+        tls: bool | str | Path = False,
+        timeout_s: float = 30,
+    ) -> None:
+        if tls:
+            credentials = grpc.ssl_channel_credentials(None if tls is True else Path(tls).read_bytes())
+            self._channel = grpc.secure_channel(address, credentials, _OPTIONS)
+        else:
+            self._channel = grpc.insecure_channel(address, _OPTIONS)
+        self._stub = GatewayStub(self._channel)
+        self._address = address
+        self._metadata = (("authorization", f"Bearer {token.strip()}"),) if token else ()
+        self._timeout_s = timeout_s
+
+    def events(
+        self, order: Literal["SCORE", "SIZE", "LAST_TIME", "FIRST_TIME"] = "SCORE", **where: Unpack[Filter]
+    ) -> Iterator[Event]:
+        """The greatest first."""
+        for page in self._pages(
+            self._stub.ListEvents, api.ListEventsRequest(order=order, filter=_filter(where))
+        ):
+            yield from page.events
+
+    def event(self, event_id: str) -> Event:
+        """With its words, embedding and tree. A merged id gives the survivor."""
+        return self._call(self._stub.GetEvent, api.GetEventRequest(id=event_id))
+
+    def search(self, query: str, **where: Unpack[Filter]) -> Iterator[api.SearchEventsResponse.Result]:
+        """Events, the best first, each with a matching post."""
+        request = api.SearchEventsRequest(query=query, filter=_filter(where))
+        for page in self._pages(self._stub.SearchEvents, request):
+            yield from page.results
+
+    def search_posts(
+        self, query: str, *, stream: str = "", event_id: str = ""
+    ) -> Iterator[api.SearchPostsResponse.Result]:
+        """Posts with all of the words, the last stored first."""
+        request = api.SearchPostsRequest(query=query, stream=stream, event_id=event_id)
+        for page in self._pages(self._stub.SearchPosts, request):
+            yield from page.results
+
+    def posts(self, event_id: str, *, newest_first: bool = False) -> Iterator[Post]:
+        request = api.ListPostsRequest(event_id=event_id, newest_first=newest_first)
+        for page in self._pages(self._stub.ListPosts, request):
+            yield from page.posts
+
+    def timeline(
+        self, event_id: str, *, start_time: datetime | None = None, end_time: datetime | None = None
+    ) -> api.Timeline:
+        request = api.GetTimelineRequest(event_id=event_id, start_time=start_time, end_time=end_time)
+        return self._call(self._stub.GetTimeline, request)
+
+    def developments(self, event_id: str) -> Iterator[Development]:
+        for page in self._pages(self._stub.ListDevelopments, api.ListDevelopmentsRequest(event_id=event_id)):
+            yield from page.developments
+
+    def tree(self, event_id: str) -> Sequence[TreeNode]:
+        return self._call(self._stub.GetTree, api.GetTreeRequest(event_id=event_id)).nodes[:]
+
+    def related(
+        self, event_id: str, limit: int = 10, **where: Unpack[Filter]
+    ) -> Sequence[api.SimilarEvents.Result]:
+        request = api.FindRelatedEventsRequest(event_id=event_id, limit=limit, filter=_filter(where))
+        return self._call(self._stub.FindRelatedEvents, request).results[:]
+
+    def match(
+        self, text: str, limit: int = 10, **where: Unpack[Filter]
+    ) -> Sequence[api.SimilarEvents.Result]:
+        """The events that a text is most likely about, if any."""
+        request = api.MatchTextRequest(text=text, limit=limit, filter=_filter(where))
+        return self._call(self._stub.MatchText, request).results[:]
+
+    def publish(self, posts: Iterable[Post]) -> int:
+        """Up to 10,000 posts and 4 MB. Returns their number once the feed has acknowledged them."""
+        return self._call(self._stub.Publish, api.PublishRequest(posts=posts)).accepted
+
+    def watch(
+        self,
+        *,
+        cursor: str = "",
+        from_start: bool = False,
+        kind: Literal["EVENTS", "DEVELOPMENTS"] | None = None,
+        event_ids: Iterable[str] = (),
+        **where: Unpack[Filter],
+    ) -> Iterator[api.WatchResponse]:
+        """Batches of changes, without end. Once connected, it reconnects and resumes by itself.
+
+        To resume in another process, save a response's cursor after handling its changes.
+        """
+        request = api.WatchRequest(
+            filter=_filter(where), kind=kind, event_ids=event_ids, cursor=cursor, from_start=from_start
+        )
+        has_connected = False
+        while True:
+            call = self._stub.Watch(request, metadata=self._metadata)
+            try:
+                for response in call:
+                    has_connected, request.cursor = True, response.cursor
+                    yield response
+            except grpc.RpcError as error:
+                passing = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.RESOURCE_EXHAUSTED)
+                if not (has_connected and error.code() in passing):
+                    raise self._explained(error) from None
+            finally:
+                call.cancel()
+            time.sleep(_RECONNECT_PAUSE_S)
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _call(self, method: Callable[..., Response], request: object) -> Response:
+        try:
+            return method(request, timeout=self._timeout_s, metadata=self._metadata)
+        except grpc.RpcError as error:
+            raise self._explained(error) from None
+
+    def _pages(self, method: Callable[..., Response], request: Any) -> Iterator[Response]:
+        request.page_size = _PAGE_SIZE
+        while True:
+            page: Any = self._call(method, request)
+            yield page
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def _explained(self, error: grpc.RpcError) -> GatewayError:
+        return GatewayError(error.code(), f"{error.code().name} from {self._address}: {error.details()}")
+
+
+def _filter(where: Filter) -> api.EventFilter:
+    return api.EventFilter(**where)

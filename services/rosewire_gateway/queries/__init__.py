@@ -1,0 +1,1 @@
+"""Answers from the store, as protobuf messages. Nothing here imports grpc."""

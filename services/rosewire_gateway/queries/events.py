@@ -1,0 +1,98 @@
+"""Listing and getting events, with their trees and developments."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rosewire_gateway.errors import InvalidRequestError, NotFoundError
+from rosewire_gateway.queries.filters import event_condition
+from rosewire_gateway.queries.paging import Integer, Pager
+from rosewire_gateway.queries.store import Reading
+from rosewire_shared.v1 import gateway_pb2 as api
+from rosewire_shared.v1.event_pb2 import Event
+
+# The events whose rows belong to one survivor.
+MEMBERS = "(SELECT number FROM events WHERE survivor = ?)"
+_ORDER_COLUMNS = {
+    api.ListEventsRequest.ORDER_UNSPECIFIED: "score",
+    api.ListEventsRequest.SCORE: "score",
+    api.ListEventsRequest.SIZE: "size",
+    api.ListEventsRequest.LAST_TIME: "last_ms",
+    api.ListEventsRequest.FIRST_TIME: "first_ms",
+}
+
+
+class Found(NamedTuple):
+    survivor: int
+    shown: int  # The survivor, unless only the news of the merge has arrived so far.
+    stream: str
+
+
+def find_event(reading: Reading, event_id: str) -> Found:
+    if not event_id:
+        raise InvalidRequestError("the event's id is missing")
+    row = reading.db.execute(
+        """SELECT last.number, iif(last.version, last.number, asked.number), asked.stream
+        FROM events AS asked JOIN events AS last ON last.number = asked.survivor
+        WHERE asked.id = ? AND (last.version OR asked.version)""",
+        (event_id,),
+    ).fetchone()
+    if row is None:
+        raise NotFoundError(f"there is no event {event_id[:100]!r}")
+    return Found(*row)
+
+
+def summaries(reading: Reading, numbers: Sequence[int]) -> list[Event]:
+    """These events, in this order, without their words, embeddings and trees."""
+    rows = reading.db.execute(
+        """SELECT body FROM json_each(?) CROSS JOIN events ON events.number = value
+        CROSS JOIN changes ON changes.number = change ORDER BY key""",
+        (json.dumps(numbers),),
+    )
+    return [api.Change.FromString(body).event for (body,) in rows]
+
+
+def list_events(reading: Reading, request: api.ListEventsRequest) -> api.ListEventsResponse:
+    if (column := _ORDER_COLUMNS.get(request.order)) is None:
+        raise InvalidRequestError("order may be SCORE, SIZE, LAST_TIME or FIRST_TIME")
+    pager = Pager(request, tuple[Integer | float, str])
+    condition, values = event_condition(request.filter)
+    rows = reading.db.execute(
+        f"""SELECT body, {column}, id FROM events CROSS JOIN changes ON changes.number = change
+        WHERE {condition} {f"AND ({column}, id) < (?, ?)" if pager.after else ""}
+        ORDER BY {column} DESC, id DESC LIMIT ?""",
+        (*values, *pager.after, pager.limit),
+    ).fetchall()
+    page, token = pager.cut([api.Change.FromString(row[0]).event for row in rows], [row[1:] for row in rows])
+    return api.ListEventsResponse(events=page, next_page_token=token)
+
+
+def get_event(reading: Reading, request: api.GetEventRequest) -> Event:
+    body, embedding, words, tree = reading.db.execute(
+        """SELECT body, embedding, words, tree FROM events JOIN changes ON changes.number = change
+        JOIN details ON details.event = events.number WHERE events.number = ?""",
+        (find_event(reading, request.id).shown,),
+    ).fetchone()
+    event = api.Change.FromString(body).event
+    event.MergeFromString(words + tree)
+    event.embedding.extend(np.frombuffer(embedding, "<f4").tolist())
+    return event
+
+
+def get_tree(reading: Reading, request: api.GetTreeRequest) -> api.Tree:
+    return api.Tree(nodes=get_event(reading, api.GetEventRequest(id=request.event_id)).tree)
+
+
+def list_developments(reading: Reading, request: api.ListDevelopmentsRequest) -> api.ListDevelopmentsResponse:
+    pager = Pager(request, tuple[Integer, str])
+    rows = reading.db.execute(
+        f"""SELECT body, time_ms, id FROM developments CROSS JOIN changes ON changes.number = change
+        WHERE developments.event IN {MEMBERS} {"AND (time_ms, id) > (?, ?)" if pager.after else ""}
+        ORDER BY time_ms, id LIMIT ?""",
+        (find_event(reading, request.event_id).survivor, *pager.after, pager.limit),
+    ).fetchall()
+    developments = [api.Change.FromString(row[0]).development for row in rows]
+    page, token = pager.cut(developments, [row[1:] for row in rows])
+    return api.ListDevelopmentsResponse(developments=page, next_page_token=token)

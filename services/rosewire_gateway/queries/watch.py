@@ -1,0 +1,102 @@
+"""Following changes. A watcher is only its place in each source: nothing is queued for it."""
+
+import json
+from collections import defaultdict
+
+from rosewire_gateway.errors import InvalidRequestError
+from rosewire_gateway.queries.filters import limits_time, statuses_of, time_range
+from rosewire_gateway.queries.paging import MAX_PAGE_SIZE, Integer, decode_token, encode_token, fitting
+from rosewire_gateway.queries.store import Reading
+from rosewire_gateway.store.records import Source
+from rosewire_shared.v1 import gateway_pb2 as api
+
+# More changes in a response are cheaper to send, and cost a stalled watcher more memory.
+_CHANGES_AT_ONCE = 100
+_BEFORE_ALL = -1
+
+
+class Watcher:
+    """Call `poll` again and again, with a pause whenever it gives nothing."""
+
+    def __init__(self, reading: Reading, request: api.WatchRequest) -> None:
+        if request.kind not in api.WatchRequest.Kind.values():
+            raise InvalidRequestError("kind may be EVENTS or DEVELOPMENTS")
+        if len(request.event_ids) > MAX_PAGE_SIZE:
+            raise InvalidRequestError(f"event_ids is over the limit of {MAX_PAGE_SIZE}")
+        self._request = request
+        self._statuses = statuses_of(request.filter)
+        self._start_ms, self._end_ms = time_range(request.filter)
+        self._offsets: dict[Source, int] = {}
+        if request.cursor:
+            topics = decode_token(request.cursor, dict[str, dict[int, Integer]], "cursor")
+            for topic, offsets in topics.items():
+                self._offsets |= {Source(topic, partition): offset for partition, offset in offsets.items()}
+        elif not request.from_start:
+            self._offsets = dict(_heads(reading).values())
+
+    @property
+    def cursor(self) -> str:
+        topics: defaultdict[str, dict[int, int]] = defaultdict(dict)
+        for source, offset in sorted(self._offsets.items()):
+            topics[source.topic][source.partition] = offset
+        return encode_token(topics)
+
+    def poll(self, reading: Reading) -> api.WatchResponse | None:
+        """The next changes, which the filter may leave empty, or None if there are no more yet."""
+        heads = _heads(reading)
+        due = []
+        for number, (source, head) in heads.items():
+            if head > (seen := self._offsets.get(source, _BEFORE_ALL)):
+                [(numbers,)] = reading.db.execute(
+                    """SELECT json_group_array(number) FROM
+                    (SELECT number FROM changes WHERE source = ? AND offset > ? ORDER BY offset LIMIT ?)""",
+                    (number, seen, _CHANGES_AT_ONCE),
+                )
+                due += json.loads(numbers)
+        if not due:
+            return None
+        # Numbers follow the order of arrival, which within a source is the order of offsets.
+        rows = reading.db.execute(
+            """SELECT body, source, offset, last.size, last.first_ms, last.last_ms,
+                last.number IN (SELECT survivor FROM events WHERE id IN (SELECT value FROM json_each(?)))
+            FROM changes CROSS JOIN events ON events.number = event
+            CROSS JOIN events AS last ON last.number = events.survivor
+            WHERE changes.number IN (SELECT value FROM json_each(?)) ORDER BY changes.number""",
+            (json.dumps(self._request.event_ids[:]), json.dumps(sorted(due)[:_CHANGES_AT_ONCE])),
+        ).fetchall()
+        changes = fitting([api.Change.FromString(row[0]) for row in rows])
+        wanted = []
+        for change, (_, number, offset, *survivor) in zip(changes, rows, strict=False):
+            self._offsets[heads[number][0]] = offset
+            if self._wants(change, *survivor):
+                wanted.append(change)
+        return api.WatchResponse(changes=wanted, cursor=self.cursor)
+
+    def _wants(
+        self, change: api.Change, size: int | None, first_ms: int, last_ms: int, is_named: int
+    ) -> bool:
+        """The size and times are its event's present ones. A development passes if they are not known yet."""
+        request, wanted = self._request, self._request.filter
+        if change.HasField("event"):
+            event = change.event
+            if request.kind == request.DEVELOPMENTS or (
+                self._statuses and event.status not in self._statuses
+            ):
+                return False
+            stream, size = event.stream, event.size
+            first_ms, last_ms = event.first_time.ToMilliseconds(), event.last_time.ToMilliseconds()
+        elif request.kind == request.EVENTS:
+            return False
+        else:
+            stream = change.development.stream
+        if wanted.stream not in ("", stream) or (request.event_ids and not is_named):
+            return False
+        if size is None:
+            return True
+        is_in_time = last_ms != 0 and last_ms >= self._start_ms and first_ms < self._end_ms
+        return size >= wanted.min_size and (is_in_time or not limits_time(wanted))
+
+
+def _heads(reading: Reading) -> dict[int, tuple[Source, int]]:
+    rows = reading.db.execute("SELECT number, topic, partition, head FROM sources WHERE head NOT NULL")
+    return {number: (Source(topic, partition), head) for number, topic, partition, head in rows}

@@ -1,0 +1,1 @@
+"""The database, and all that writes to it. Nothing here imports grpc."""

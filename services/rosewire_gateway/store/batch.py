@@ -1,0 +1,198 @@
+"""Turning one batch of records into rows, inside the caller's transaction."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
+
+import numpy as np
+
+from rosewire_gateway.store.documents import TERM_BYTES, document, spaced_terms
+from rosewire_gateway.store.erasure import deleted_among, erase, note_quotes, quoted_ids, scrub
+from rosewire_gateway.store.records import Delete, Record, Source
+from rosewire_gateway.store.volume import add_volume
+from rosewire_shared.posts import ROW, TOKEN, UNTIMED
+from rosewire_shared.settings.detection import DEFAULT_STREAM
+from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
+from rosewire_shared.v1.gateway_pb2 import Change
+
+
+class Batch:
+    def __init__(self, db: sqlite3.Connection, now_s: int) -> None:
+        self._db = db
+        self._now_s = now_s
+        self._event_numbers: dict[str, int] = {}
+        self._source_numbers: dict[Source, int] = {}
+
+    def write(self, records: Sequence[Record]) -> None:
+        # Deletes go first, so that text which came with its own notice is never written.
+        erase(self._db, (each.message for each in records if isinstance(each.message, Delete)), self._now_s)
+        self._write_posts([each.message for each in records if isinstance(each.message, EventPosts)])
+        latest: dict[str, int] = {}
+        for message, _, _ in records:
+            if isinstance(message, Event):
+                latest[message.id] = max(message.version, latest.get(message.id, 0))
+        for message, source, offset in records:
+            if isinstance(message, Development):
+                self._write_development(message, source, offset)
+            elif isinstance(message, Event):
+                is_latest = message.version == latest[message.id]
+                if is_latest or message.status == Event.NEW:
+                    self._write_event(message, source, offset, is_latest)
+
+    def source_number(self, source: Source) -> int:
+        if source not in self._source_numbers:
+            self._db.execute("INSERT OR IGNORE INTO sources (topic, partition) VALUES (?, ?)", source)
+            found = self._db.execute("SELECT number FROM sources WHERE topic = ? AND partition = ?", source)
+            self._source_numbers[source] = found.fetchone()[0]
+        return self._source_numbers[source]
+
+    def _event_number(self, event_id: str, stream: str) -> int:
+        """The first message to name an event makes its row, whichever topic it came on."""
+        if event_id not in self._event_numbers:
+            self._db.execute(
+                "INSERT OR IGNORE INTO events (id, stream) VALUES (?, ?)",
+                (event_id, stream or DEFAULT_STREAM),
+            )
+            [(self._event_numbers[event_id],)] = self._db.execute(
+                """UPDATE events SET touched_s = ?, survivor = ifnull(survivor, number) WHERE id = ?
+                RETURNING number""",
+                (self._now_s, event_id),
+            )
+        return self._event_numbers[event_id]
+
+    def _write_change(
+        self, change: Change, event: int, stream: str, source: Source, offset: int
+    ) -> int | None:
+        quoted = quoted_ids(change)
+        note_quotes(self._db, event, quoted)
+        for notice in deleted_among(self._db, quoted):
+            if notice.stream == (stream or DEFAULT_STREAM):
+                scrub(change, notice.post_id)
+        number = self.source_number(source)
+        self._db.execute(
+            "UPDATE sources SET head = max(ifnull(head, ?1), ?1) WHERE number = ?2", (offset, number)
+        )
+        return self._db.execute(
+            "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)",
+            (number, offset, event, change.SerializeToString()),
+        ).lastrowid
+
+    def _write_development(self, development: Development, source: Source, offset: int) -> None:
+        if self._db.execute("SELECT 1 FROM developments WHERE id = ?", (development.id,)).fetchone():
+            return
+        event = self._event_number(development.event_id, development.stream)
+        change = self._write_change(
+            Change(development=development), event, development.stream, source, offset
+        )
+        # Without times, the order of arrival is the story's order.
+        timed = development.post.HasField("time")
+        time_ms = development.post.time.ToMilliseconds() if timed else offset
+        self._db.execute(
+            "INSERT INTO developments VALUES (?, ?, ?, ?)", (development.id, event, time_ms, change)
+        )
+
+    def _write_event(self, event: Event, source: Source, offset: int, is_latest: bool) -> None:
+        number = self._event_number(event.id, event.stream)
+        version, status, replaced = self._db.execute(
+            "SELECT version, status, change FROM events WHERE number = ?", (number,)
+        ).fetchone()
+        if event.version <= version:
+            return
+        summary = Change(event=event)
+        for bulky in ("words", "embedding", "tree"):
+            summary.event.ClearField(bulky)
+        change = self._write_change(summary, number, event.stream, source, offset)
+        if status != Event.NEW:
+            self._db.execute("DELETE FROM changes WHERE number = ?", (replaced,))
+        self._db.execute(
+            """UPDATE events SET version = ?, status = ?, size = ?, score = ifnull(?, 0), first_ms = ?,
+            last_ms = ?, change = ? WHERE number = ?""",
+            (
+                *(event.version, event.status, event.size, event.score),
+                *(event.first_time.ToMilliseconds(), event.last_time.ToMilliseconds(), change, number),
+            ),
+        )
+        if is_latest:
+            self._write_details(number, event)
+        if event.merged_into:
+            self._db.execute(
+                """UPDATE events SET survivor = (SELECT survivor FROM events WHERE number = ?)
+                WHERE survivor = ?""",
+                (self._event_number(event.merged_into, event.stream), number),
+            )
+
+    def _write_details(self, number: int, event: Event) -> None:
+        self._db.execute(
+            "REPLACE INTO details VALUES (?, ?, ?, ?)",
+            (
+                number,
+                np.array(event.embedding[:], "<f4").tobytes(),
+                Event(words=event.words).SerializeToString(),
+                Event(tree=event.tree).SerializeToString(),
+            ),
+        )
+        # Sorted, so that a mere change of weights leaves the index alone.
+        words = sorted({(word.term, word.word) for word in chain(event.words, event.keywords)})
+        terms = b"".join([term.to_bytes(TERM_BYTES, "little") for term, _ in words])
+        indexed = document(terms, " ".join([word for _, word in words]))
+        stored = self._db.execute("SELECT document FROM event_index WHERE rowid = ?", (number,)).fetchone()
+        if stored != (indexed,):
+            self._db.execute("REPLACE INTO event_index (rowid, document) VALUES (?, ?)", (number, indexed))
+
+    def _first_deliveries(self, messages: Iterable[EventPosts]) -> Iterable[tuple[int, EventPosts]]:
+        """Inherited posts are passed over: they are stored under the event that they first joined."""
+        for message in messages:
+            if message.posts.ids:
+                event = self._event_number(message.event_id, message.stream)
+                noted = self._db.execute(
+                    "INSERT OR IGNORE INTO deliveries VALUES (?, ?)", (event, message.version)
+                )
+                if noted.rowcount:
+                    yield event, message
+
+    def _write_posts(self, messages: list[EventPosts]) -> None:
+        events: list[int] = []
+        streams: dict[int, str] = {}
+        ids: list[str] = []
+        authors: list[str | None] = []
+        texts: list[str] = []
+        times_ms: list[int] = []
+        packed_rows, packed_tokens = bytearray(), bytearray()
+        times_by_event = defaultdict(list)
+        for event, message in self._first_deliveries(messages):
+            posts, times = message.posts, message.posts.times_ms[:]
+            events += [event] * len(times)
+            streams[event] = message.stream or DEFAULT_STREAM
+            ids += posts.ids[:]
+            authors += posts.authors[:]
+            texts += posts.texts[:]
+            times_ms += times
+            times_by_event[event] += times
+            packed_rows += posts.rows
+            packed_tokens += posts.tokens
+        if not ids:
+            return
+        rows = np.frombuffer(packed_rows, ROW)
+        untimed = (rows["flags"] & UNTIMED).tolist()
+        terms = spaced_terms(texts, np.frombuffer(packed_tokens, TOKEN), rows["tokens"])
+        shown: list[str | None] = list(texts)
+        if deleted := deleted_among(self._db, ids):
+            for index, (event, post_id) in enumerate(zip(events, ids, strict=True)):
+                if (streams[event], post_id) in deleted:
+                    authors[index], shown[index], texts[index], terms[index] = None, None, "", b""
+                    note_quotes(self._db, event, [post_id])
+
+        [(first,)] = self._db.execute("SELECT ifnull(max(number), 0) + 1 FROM posts")
+        numbers = range(first, first + len(ids))
+        keys = rows["key"].astype(np.int64).tolist()
+        self._db.executemany(
+            "INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            zip(numbers, events, times_ms, keys, untimed, repeat(self._now_s), ids, authors, shown, terms),
+        )
+        self._db.executemany(
+            "INSERT INTO post_index (rowid, document) VALUES (?, ?)",
+            zip(numbers, map(document, terms, texts), strict=True),
+        )
+        for event, is_untimed in dict(zip(events, untimed, strict=True)).items():
+            add_volume(self._db, event, bool(is_untimed), times_by_event[event])

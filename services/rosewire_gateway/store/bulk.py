@@ -1,0 +1,89 @@
+"""The writer of a finished run's database."""
+
+from pathlib import Path
+from typing import Self
+
+from rosewire_gateway.store.batch import Batch
+from rosewire_gateway.store.records import Delete, Message, Record, Source
+from rosewire_gateway.store.schema import POST_INDEXES, TABLES, connect, remember_analysis
+from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.v1.event_pb2 import Event, EventPosts
+
+_SOURCE = Source("run", 0)
+# Larger batches are quicker, and hold more memory.
+_BATCH_POSTS = 50_000
+_CACHE_KIB = 64 * 1024
+
+
+class BulkWriter:
+    """Writes one self-contained file, which replaces `path` on success and is the same for the same messages.
+
+    with BulkWriter(folder / DATABASE_NAME, settings) as database:
+        for message in messages:
+            database.add(message)
+    """
+
+    def __init__(self, path: Path, detection: DetectionSettings) -> None:
+        self._path = path
+        self._draft = path.with_name(f"{path.name}.partial")
+        self._draft.unlink(missing_ok=True)
+        self._db = connect(self._draft, "rwc")
+        self._db.executescript(
+            f"""PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;
+            PRAGMA cache_size = -{_CACHE_KIB}; BEGIN; {TABLES} COMMIT;"""
+        )
+        remember_analysis(self._db, detection)
+        self._added = self._waiting_posts = 0
+        self._posts: list[Record] = []
+        self._announcements: list[Record] = []
+        self._updates: dict[str, Record] = {}
+        self._deletes: list[Record] = []
+
+    def add(self, message: Message) -> None:
+        """Take one message, which the caller must not change afterwards."""
+        record = Record(message, _SOURCE, self._added)
+        self._added += 1
+        if isinstance(message, EventPosts):
+            self._posts.append(record)
+            self._waiting_posts += len(message.posts.ids)
+            if self._waiting_posts >= _BATCH_POSTS:
+                self._flush([])
+        elif isinstance(message, Delete):
+            self._deletes.append(record)
+        elif isinstance(message, Event) and message.status == Event.UPDATED:
+            self._updates[message.id] = record
+        else:
+            self._announcements.append(record)
+            if isinstance(message, Event) and message.status != Event.NEW:
+                self._updates.pop(message.id, None)
+
+    def close(self) -> None:
+        self._flush(list(self._updates.values()))
+        self._db.executescript(POST_INDEXES)
+        if self._deletes:
+            self._flush(self._deletes)
+            self._db.executescript("INSERT INTO post_index (post_index) VALUES ('optimize'); VACUUM;")
+        self._db.close()
+        self._draft.replace(self._path)
+
+    def discard(self) -> None:
+        """Give up, and leave whatever was at `path`."""
+        self._db.close()
+        self._draft.unlink(missing_ok=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        try:
+            if error_type is None:
+                self.close()
+        finally:
+            self.discard()
+
+    def _flush(self, others: list[Record]) -> None:
+        records = sorted([*self._posts, *self._announcements, *others], key=lambda record: record.offset)
+        self._posts, self._announcements, self._waiting_posts = [], [], 0
+        self._db.execute("BEGIN")
+        Batch(self._db, now_s=0).write(records)
+        self._db.execute("COMMIT")

@@ -1,0 +1,48 @@
+"""What is indexed for a text: hashed terms in hexadecimal, and Chinese and Japanese by character.
+
+With single characters and their positions, any run of them can be found, however the text was segmented.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from rosewire_shared.compiled import Array, offsets_of
+
+TERM_BYTES = 8
+_UNSPACED_RANGES = ((0x3041, 0x30FA), (0x30FC, 0x30FF), (0x3400, 0x9FFF), (0x20000, 0x323AF))
+UNSPACED_RUN = re.compile("[" + "".join(f"{chr(low)}-{chr(high)}" for low, high in _UNSPACED_RANGES) + "]+")
+_EDGES = np.array([(low, high + 1) for low, high in _UNSPACED_RANGES]).ravel()
+# A token between runs, so that no phrase spans two.
+_GAP = "x"
+
+
+def document(terms: bytes, text: str) -> str:
+    spaced = terms.hex(" ", TERM_BYTES)
+    if text.isascii():
+        return spaced
+    return f"{spaced} {' '.join(_GAP.join(UNSPACED_RUN.findall(text)))}"
+
+
+def is_unspaced(texts: Sequence[str], tokens: Array, token_counts: Array) -> Array:
+    """For each token, whether it is indexed by its characters rather than by its term."""
+    codes = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
+    text_starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))[:-1]
+    firsts = np.repeat(text_starts, token_counts) + tokens["start"]
+    ends = codes[np.stack([firsts, firsts + tokens["length"] - 1])]
+    inside: Array = np.searchsorted(_EDGES, ends, side="right") % 2 == 1
+    return np.asarray(inside[0] & inside[1])
+
+
+def spaced_terms(texts: Sequence[str], tokens: Array, token_counts: Array) -> list[bytes]:
+    """Each text's terms, as `document` takes them."""
+    kept = ~is_unspaced(texts, tokens, token_counts)
+    packed = tokens["term"][kept].tobytes()
+    bounds = (offsets_of(kept)[offsets_of(token_counts)] * TERM_BYTES).tolist()
+    return [packed[start:end] for start, end in pairwise(bounds)]
+
+
+def term_token(term: int) -> str:
+    return term.to_bytes(TERM_BYTES, "little").hex()

@@ -1,0 +1,106 @@
+"""Taking a deleted post's text out of every row, whether the notice comes before the text or after."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+
+from rosewire_gateway.store.documents import document
+from rosewire_gateway.store.records import Delete
+from rosewire_shared.settings.detection import DEFAULT_STREAM
+from rosewire_shared.v1.gateway_pb2 import Change
+
+_TITLE_CHARACTERS = 100
+_TITLE_KEYWORDS = 5
+
+
+def deleted_among(db: sqlite3.Connection, post_ids: list[str]) -> set[Delete]:
+    if not db.execute("SELECT 1 FROM deletes LIMIT 1").fetchone():
+        return set()
+    # In hexadecimal, as SQLite's JSON would cut an id short at a NUL.
+    listed = json.dumps([delete_key(post_id) for post_id in post_ids])
+    rows = db.execute("SELECT stream, post_id FROM json_each(?) JOIN deletes ON post_id = value", (listed,))
+    return {Delete(stream, bytes.fromhex(key).decode()) for stream, key in rows}
+
+
+def delete_key(post_id: str) -> str:
+    return post_id.encode().hex()
+
+
+def note_quotes(db: sqlite3.Connection, event: int, post_ids: Iterable[str]) -> None:
+    db.executemany(
+        "INSERT OR IGNORE INTO quotes VALUES (?, ?)", [(delete_key(post_id), event) for post_id in post_ids]
+    )
+
+
+def quoted_ids(change: Change) -> list[str]:
+    if change.HasField("development"):
+        return [change.development.post.id]
+    return [change.event.first_post.id, *(post.id for post in change.event.posts)]
+
+
+def scrub(change: Change, post_id: str) -> None:
+    """A development stays, since announcements are never retracted, but says no more than the post's id."""
+    if change.HasField("development"):
+        development = change.development
+        if development.post.id == post_id:
+            development.post.text = development.post.author = ""
+            del development.keywords[:]
+        return
+    event = change.event
+    if event.first_post.id == post_id:
+        event.ClearField("first_post")
+    kept = [post for post in event.posts if post.id != post_id]
+    if event.posts and event.posts[0].id == post_id:
+        keywords = " ".join(keyword.word for keyword in event.keywords[:_TITLE_KEYWORDS])
+        event.title = " ".join(kept[0].text.split())[:_TITLE_CHARACTERS] if kept else keywords
+    del event.posts[:]
+    event.posts.extend(kept)
+
+
+def unindex(db: sqlite3.Connection, posts: Iterable[tuple[int, bytes, str]]) -> None:
+    """The index keeps no copy of a document, so it must be told what it was given: number, terms and text."""
+    db.executemany(
+        "INSERT INTO post_index (post_index, rowid, document) VALUES ('delete', ?, ?)",
+        [(number, document(terms, text)) for number, terms, text in sorted(posts)],
+    )
+
+
+def erase(db: sqlite3.Connection, notices: Iterable[Delete], now_s: int) -> None:
+    erased = []
+    for notice in notices:
+        stream, post_id = notice.stream or DEFAULT_STREAM, notice.post_id
+        is_new = db.execute(
+            "INSERT OR IGNORE INTO deletes VALUES (?, ?, ?)", (delete_key(post_id), stream, now_s)
+        ).rowcount
+        if is_new:
+            _scrub_changes(db, stream, post_id)
+            erased += _blank_posts(db, stream, post_id)
+    if erased:
+        unindex(db, erased)
+        db.execute("REPLACE INTO facts VALUES ('remnants', 1)")
+
+
+def _scrub_changes(db: sqlite3.Connection, stream: str, post_id: str) -> None:
+    rows = db.execute(
+        """SELECT changes.number, body FROM quotes JOIN events ON events.number = quotes.event
+        JOIN changes ON changes.event = quotes.event WHERE post_id = ? AND stream = ?""",
+        (delete_key(post_id), stream),
+    )
+    for number, body in rows.fetchall():
+        change = Change.FromString(body)
+        if post_id in quoted_ids(change):
+            scrub(change, post_id)
+            db.execute("UPDATE changes SET body = ? WHERE number = ?", (change.SerializeToString(), number))
+        db.execute("REPLACE INTO facts VALUES ('remnants', 1)")
+
+
+def _blank_posts(db: sqlite3.Connection, stream: str, post_id: str) -> list[tuple[int, bytes, str]]:
+    rows = db.execute(
+        """SELECT posts.number, event, terms, text FROM posts CROSS JOIN events ON events.number = event
+        WHERE posts.id = ? AND stream = ? AND text NOT NULL""",
+        (post_id, stream),
+    ).fetchall()
+    for number, event, _, _ in rows:
+        db.execute("UPDATE posts SET author = NULL, text = NULL, terms = NULL WHERE number = ?", (number,))
+        note_quotes(db, event, [post_id])
+    return [(number, terms, text) for number, _, terms, text in rows]

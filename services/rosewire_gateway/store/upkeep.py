@@ -1,0 +1,59 @@
+"""Work between batches, in short steps: dropping what is too old, and clearing what deletes leave on disk."""
+
+import sqlite3
+
+from rosewire_gateway.store.erasure import unindex
+
+# Larger steps finish sooner, and hold up the next batch for longer.
+_EXPIRED_POSTS = 5000
+_EXPIRED_EVENTS = 200
+_MERGED_PAGES = 500
+_EVENT_TABLES = ("details", "changes", "developments", "volumes", "deliveries", "quotes")
+
+
+def expire_posts(db: sqlite3.Connection, before_s: int) -> bool:
+    """True if none that old is left. Posts are numbered in the order they were stored."""
+    expired = []
+    for row in db.execute(
+        "SELECT stored_s, number, terms, text FROM posts ORDER BY number LIMIT ?", (_EXPIRED_POSTS,)
+    ):
+        if row[0] >= before_s:
+            break
+        expired.append(row[1:])
+    if expired:
+        unindex(db, [post for post in expired if post[2] is not None])
+        db.execute("DELETE FROM posts WHERE number <= ?", (expired[-1][0],))
+    return len(expired) < _EXPIRED_POSTS
+
+
+def expire_events(db: sqlite3.Connection, before_s: int) -> bool:
+    """True if none that old is left. A merged event lasts as long as its survivor."""
+    survivors = db.execute(
+        """SELECT survivor FROM events GROUP BY survivor HAVING max(touched_s) < ?
+        AND NOT max(EXISTS (SELECT 1 FROM posts WHERE event = events.number)) LIMIT ?""",
+        (before_s, _EXPIRED_EVENTS),
+    ).fetchall()
+    members = "(SELECT number FROM events WHERE survivor = ?)"
+    for table in _EVENT_TABLES:
+        db.executemany(f"DELETE FROM {table} WHERE event IN {members}", survivors)
+    db.executemany(f"DELETE FROM event_index WHERE rowid IN {members}", survivors)
+    db.executemany("DELETE FROM events WHERE survivor = ?", survivors)
+    return len(survivors) < _EXPIRED_EVENTS
+
+
+def expire_deletes(db: sqlite3.Connection, before_s: int) -> None:
+    """A notice stays for as long as a stored event could quote its post again."""
+    db.execute(
+        "DELETE FROM deletes WHERE stored_s < ? AND post_id NOT IN (SELECT post_id FROM quotes)", (before_s,)
+    )
+
+
+def rewrite_index(db: sqlite3.Connection, begin: bool) -> bool:
+    """One step of merging the search index into one piece, which drops deleted entries. True once it is done.
+
+    A negative count begins such a merge, a positive one carries it on, and under two changes mean it is over.
+    """
+    before = db.total_changes
+    pages = -_MERGED_PAGES if begin else _MERGED_PAGES
+    db.execute("INSERT INTO post_index (post_index, rank) VALUES ('merge', ?)", (pages,))
+    return db.total_changes - before < 2
