@@ -101,7 +101,7 @@ def is_alphanumeric(kind: int) -> bool:
 def _is_japanese(kinds: Array) -> bool:
     kana = han = 0
     for kind in kinds:
-        kana += kind == HIRAGANA or kind == KATAKANA
+        kana += kind in (HIRAGANA, KATAKANA)
         han += kind == HAN
     # A few kana among many Han characters are a Chinese post's decoration.
     return 5 * kana > han
@@ -278,7 +278,7 @@ def _scan_run(
         count = _add_pieces(kinds, start, end, 2, flags, spans, count)
     elif kind == UNSPACED:
         count = _add_pieces(kinds, start, end, _UNSPACED_PIECE, flags, spans, count)
-    elif kind == KATAKANA or kind == HANGUL:  # Hiragana is mostly grammar, and is passed over.
+    elif kind in (KATAKANA, HANGUL):  # Hiragana is mostly grammar, and is passed over.
         count = _add(spans, count, start, end, flags)
     return end, count
 

@@ -30,7 +30,7 @@ class WordStemmer:
 
     def stem(self, word: str) -> str:
         """Empty for a word that says nothing."""
-        if _MICROBLOG_NOISE.fullmatch(word):
+        if not word or _MICROBLOG_NOISE.fullmatch(word):
             return ""
         if word[0] < "\u0370":
             return str(self._latin.stemWord(_STRETCHED_LETTER.sub(r"\1", word.casefold())))
