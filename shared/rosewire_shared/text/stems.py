@@ -43,4 +43,4 @@ class WordStemmer:
 
 
 def is_hangul(word: str) -> bool:
-    return "가" <= word[0] <= "힣"
+    return "가" <= word[:1] <= "힣"
