@@ -5,9 +5,11 @@ from contextlib import ExitStack
 from datetime import timedelta
 from functools import cache
 
+import grpc
 import numpy as np
+import pytest
 
-from rosewire.client.queries import QueryClient
+from rosewire.client.queries import GatewayError, QueryClient
 from rosewire_gateway.queries.store import Store
 from rosewire_gateway.server import GatewayServer
 from rosewire_gateway.store.records import Record, Source
@@ -18,6 +20,7 @@ from rosewire_shared.settings.gateway import GatewaySettings
 from rosewire_shared.text.analyser import Analyser
 from rosewire_shared.text.characters import hash_texts
 from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts, Keyword
+from rosewire_shared.v1.gateway_pb2_grpc import GatewayStub
 from rosewire_shared.v1.post_pb2 import Post
 
 START_MS = 1_700_000_000_000 // 86_400_000 * 86_400_000
@@ -34,17 +37,19 @@ def post(post_id, text, second=0, stream="default"):
 
 def event_posts(event_id, posts, version=1, dictionary=()):
     analysis = analyser(dictionary).analyse([each.text for each in posts])
-    ids = [each.id for each in posts]
+    post_ids = [each.id for each in posts]
     rows = np.zeros(len(posts), ROW)
-    rows["key"], rows["tokens"] = hash_texts(ids), analysis.token_counts
+    rows["key"], rows["tokens"] = hash_texts(post_ids), analysis.token_counts
     rows["flags"] = [0 if each.HasField("time") else UNTIMED for each in posts]
     times_ms = np.array([each.time.ToMilliseconds() or 1000 * index for index, each in enumerate(posts)])
     authors = text_column([each.author for each in posts])
-    columns = Posts(text_column(ids), text_column(analysis.texts), authors, times_ms, rows, analysis.tokens)
+    columns = Posts(
+        text_column(post_ids), text_column(analysis.texts), authors, times_ms, rows, analysis.tokens
+    )
     return EventPosts(event_id=event_id, stream=posts[0].stream, version=version, posts=columns.to_message())
 
 
-def event(event_id, posts, version=1, **fields):
+def event(event_id, posts, /, version=1, **fields):
     """Described by its posts, of which it quotes the first three."""
     counts, spellings = Counter(), {}
     for each in posts:
@@ -117,3 +122,18 @@ class LiveGateway(ExitStack):
 
     def add(self, event_id, posts, **fields):
         self.apply(event(event_id, posts, **fields), event_posts(event_id, posts))
+
+    def stub(self):
+        """For what the client hides: page tokens, and requests that it cannot make."""
+        return GatewayStub(self.enter_context(grpc.insecure_channel(self.server.address)))
+
+
+def status_of(call):
+    """The status code with which a call fails."""
+    with pytest.raises((GatewayError, grpc.RpcError)) as failure:
+        call()
+    return failure.value.code if isinstance(failure.value, GatewayError) else failure.value.code()
+
+
+def ids(items):
+    return [item.id for item in items]

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from rosewire.commands.serve import serve
 from rosewire.errors import UserError
 
 app = typer.Typer(
@@ -12,6 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(serve)
 
 
 def main() -> None:

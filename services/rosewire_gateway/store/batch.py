@@ -159,7 +159,7 @@ class Batch:
         texts: list[str] = []
         times_ms: list[int] = []
         packed_rows, packed_tokens = bytearray(), bytearray()
-        times_by_event = defaultdict(list)
+        times_by_event: defaultdict[int, list[int]] = defaultdict(list)
         for event, message in self._first_deliveries(messages):
             posts, times = message.posts, message.posts.times_ms[:]
             events += [event] * len(times)

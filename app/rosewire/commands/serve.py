@@ -1,0 +1,41 @@
+"""`rosewire serve`: the gRPC API on a finished run."""
+
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rosewire.errors import UserError
+
+
+def serve(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The output of `rosewire detect`.")],
+    host: Annotated[
+        str | None, typer.Option(help="Any address but loopback requires ROSEWIRE_GATEWAY_TOKEN.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(help="50051 unless set; 0 picks a free one.")] = None,
+    config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
+) -> None:
+    """Answer gRPC queries on the output of `rosewire detect`, without Kafka."""
+    from rosewire_gateway.errors import SetupError
+    from rosewire_gateway.queries.store import Store
+    from rosewire_gateway.server import GatewayServer
+    from rosewire_gateway.store.schema import DATABASE_NAME
+    from rosewire_shared.settings.root import SettingsError, load_settings
+
+    path = folder if folder.is_file() else folder / DATABASE_NAME
+    if not path.is_file():
+        raise UserError(f"there is no {path}; `rosewire detect FILE --out {folder}` makes one")
+    stopped = threading.Event()
+    try:
+        settings = load_settings(config, {"gateway": {"host": host, "port": port}}).gateway
+        with Store(path) as store, GatewayServer(store, settings) as server:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, lambda *_: stopped.set())
+            print(f"Serving {path} over gRPC on {server.address} until Ctrl-C.", file=sys.stderr)
+            stopped.wait()
+    except (SettingsError, SetupError) as error:
+        raise UserError(str(error)) from error

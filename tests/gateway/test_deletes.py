@@ -1,0 +1,103 @@
+import random
+
+import pytest
+
+from gateway_messages import development, event, event_posts, ids, post
+from rosewire_gateway.store.bulk import BulkWriter
+from rosewire_gateway.store.documents import term_token
+from rosewire_gateway.store.records import Delete
+from rosewire_gateway.store.writer import PURGE_INTERVAL_S
+from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.text.analyser import Analyser
+
+SECRET = post("secret", "regrettable 饕 confession")
+OTHERS = [post(str(number), "flood in venice", number) for number in (1, 2)]
+# The event's words are everyone's, so here they come from the other posts.
+QUOTING = {"first_post": SECRET, "posts": [SECRET, *OTHERS], "title": SECRET.text}
+STORY = [event("a", OTHERS, **QUOTING), event_posts("a", [SECRET, *OTHERS]), development("a", SECRET)]
+
+
+def on_disk(folder):
+    return b"".join(path.read_bytes() for path in folder.iterdir())
+
+
+def traces(folder):
+    """Index entries share their first bytes with a neighbour, so only their ends are looked for."""
+    term = int(Analyser().analyse(["regrettable"]).tokens["term"][0])
+    signs = [b"regrettable", b"confession", b"author-secret", "饕".encode(), term_token(term)[4:].encode()]
+    data = on_disk(folder)
+    return [sign for sign in signs if sign in data]
+
+
+def settle(gateway):
+    gateway.now_s += PURGE_INTERVAL_S
+    for _ in range(20):
+        gateway.apply()
+
+
+@pytest.mark.parametrize("place", range(len(STORY) + 1))
+def test_a_deleted_post_is_neither_shown_nor_stored_whenever_the_notice_comes(gateway, place):
+    for message in [*STORY[:place], Delete("", "secret"), *STORY[place:], event("a", OTHERS, 2, **QUOTING)]:
+        gateway.apply(message)
+    client = gateway.client
+    watch = client.watch(from_start=True)
+    next(watch)
+    replay = next(watch).changes
+    shown = [client.event("a"), *client.events(), *client.posts("a"), *client.developments("a"), *replay]
+
+    assert len(replay) == 3
+    assert not [each for each in shown if "confession" in str(each) or "author-secret" in str(each)]
+    assert (client.event("a").title, ids(client.event("a").posts)) == ("flood in venice", ["1", "2"])
+    assert list(client.search_posts("regrettable")) == list(client.search("饕")) == []
+    assert sum(client.timeline("a").counts) == 3
+    settle(gateway)
+    assert traces(gateway.path.parent) == []
+
+
+def test_a_notice_for_another_stream_deletes_nothing(gateway):
+    gateway.apply(Delete("before", "secret"), *STORY)
+    gateway.apply(Delete("after", "secret"))
+    settle(gateway)
+    assert next(gateway.client.posts("a")) == gateway.client.event("a").first_post == SECRET
+    assert len(traces(gateway.path.parent)) == 5
+
+
+def test_an_event_that_loses_its_last_typical_post_is_titled_by_its_keywords(gateway):
+    gateway.apply(event("a", OTHERS, **QUOTING | {"posts": [SECRET]}))
+    gateway.apply(Delete("default", "secret"))
+    assert gateway.client.event("a").title == "flood venice"
+
+
+def test_a_finished_file_holds_no_deleted_text(tmp_path):
+    with BulkWriter(tmp_path / "rosewire.db", DetectionSettings()) as database:
+        for message in [*STORY, Delete("", "secret")]:
+            database.add(message)
+    assert b"venice" in on_disk(tmp_path)
+    assert traces(tmp_path) == []
+
+
+def test_rows_that_moved_between_pages_leave_no_copies(gateway):
+    chance = random.Random(1)
+    runs = {f"e{number}": [] for number in range(40)}
+    versions = dict.fromkeys(runs, 0)
+    standing, deleted = [], []
+    for tick in range(150):
+        messages = []
+        for name in chance.sample(list(runs), 8):
+            new = [post(f"{name}-{tick}-{n}", "flood " * chance.randint(1, 30), tick) for n in range(3)]
+            for each in new:
+                each.text += f"<{each.id}>"
+            runs[name] += new
+            standing += ids(new)
+            versions[name] += 1
+            quoted = chance.sample(runs[name], 3)
+            messages += [event(name, quoted, versions[name]), event_posts(name, new, versions[name])]
+            messages.append(development(name, new[0]))
+        for _ in range(12):
+            deleted.append(standing.pop(chance.randrange(len(standing))))
+            messages.append(Delete("", deleted[-1]))
+        gateway.apply(*messages)
+    settle(gateway)
+    data = on_disk(gateway.path.parent)
+    assert all(f"<{post_id}>".encode() in data for post_id in standing[::20])
+    assert [post_id for post_id in deleted if f"<{post_id}>".encode() in data] == []
