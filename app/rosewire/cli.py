@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from rosewire.commands.developments import developments
 from rosewire.commands.serve import serve
 from rosewire.errors import UserError
 
@@ -13,6 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(developments)
 app.command()(serve)
 
 

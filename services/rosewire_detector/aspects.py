@@ -10,7 +10,7 @@ from rosewire_shared.durations import DAY_MS
 from rosewire_shared.key_table import ABSENT
 
 # The mass of an aspect's Dirichlet prior. Less makes aspects narrower.
-CONCENTRATION = 10.0
+CONCENTRATION = 5.0
 # What was said this long ago is more likely to be news again.
 STALE_MS = DAY_MS
 STALE_POPULARITY = 0.1

@@ -18,9 +18,9 @@ from rosewire_detector.neighbours import (
     NEIGHBOUR,
     NEIGHBOURS,
     USES_PER_WORD,
+    cosine_with,
     find_neighbours,
     index_terms,
-    likeness,
 )
 from rosewire_detector.news import is_due, pass_time
 from rosewire_detector.vocabulary import TERM, Reading, count_recent, count_words, read_terms
@@ -29,11 +29,12 @@ from rosewire_shared.key_table import ENTRY
 from rosewire_shared.posts import UNTIMED
 
 # The log odds at which a post joins an aspect: ln γ. Less makes fewer, broader aspects.
-JOINING_ODDS = 2.0
+JOINING_ODDS = 1.5
 # A post this like an earlier one is a copy. It is not learnt, so reposts cannot flush the window.
 COPY_COSINE = 0.95
-# Novelty is a logistic function of the distance to the nearest post and of the HDP's odds on a new aspect.
-DISTANCE_WEIGHT, SURPRISE_WEIGHT, BIAS = 6.63, 0.26, -2.99
+# Novelty is a logistic function of the distance to the nearest post, the HDP's log odds on a new aspect, and
+# the log of the posts in the window: the more has been said, the less is left to say.
+DISTANCE_WEIGHT, SURPRISE_WEIGHT, CROWD_WEIGHT, BIAS = 5.5, 0.17, -0.33, -1.2
 LEAST_SURPRISE, MOST_SURPRISE = -12.0, 6.0
 NEW_NOVELTY = 0.5
 
@@ -67,9 +68,7 @@ def learn(
         neighbours = best[: find_neighbours(memory, reading, overlaps, touched, best)]
         score.distance, original = _nearest(memory, reading, neighbours)
         score.surprise, aspect = _likeliest(memory, reading, neighbours)
-        score.novelty = 1 / (
-            1 + math.exp(-DISTANCE_WEIGHT * score.distance - SURPRISE_WEIGHT * score.surprise - BIAS)
-        )
+        score.novelty = _novelty(score.distance, score.surprise, min(memory.totals[0].posts, WINDOW))
 
         starts = not inherited and memory.totals[0].announced == 0
         if original != NONE and not starts:
@@ -89,11 +88,17 @@ def learn(
 
 
 @inner_kernel
+def _novelty(distance: float, surprise: float, crowd: int) -> float:
+    odds = DISTANCE_WEIGHT * distance + SURPRISE_WEIGHT * surprise + CROWD_WEIGHT * math.log1p(crowd) + BIAS
+    return 1 / (1 + math.exp(-odds))
+
+
+@inner_kernel
 def _nearest(memory: Memory, reading: Reading, neighbours: Array) -> tuple[float, int]:
     """The distance to the nearest post, and the slot of one that this is a copy of, or NONE."""
     nearest, original = 0.0, NONE
     for neighbour in neighbours:
-        cosine, _ = likeness(memory, reading, neighbour.slot)
+        cosine = cosine_with(memory, reading, neighbour.slot)
         nearest = max(nearest, cosine * (1 + freshness(memory, memory.posts[neighbour.slot].echoed_ms)) / 2)
         if cosine >= COPY_COSINE and original == NONE:
             original = neighbour.slot

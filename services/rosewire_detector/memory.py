@@ -42,7 +42,8 @@ WORD = np.dtype(
         ("age", "<f8"),  # When `recent` was right.
         ("told_until_ms", "<i8"),  # Having been announced, it is no news before then.
         ("last_post", "<i8"),
-        ("last_place", "<i8"),
+        ("last_place", "<i4"),
+        ("telling", "<f4"),  # From 0 to 1: how much it says as a keyword.
     ]
 )
 POST = np.dtype(
@@ -59,6 +60,7 @@ POST = np.dtype(
     ]
 )
 # One term of a post in the window. `gap` and `place` chain the uses of a word into an inverted index.
+# `start` and `length` find it in the text; `length` is 0 if it cannot be shown.
 USE = np.dtype([("term", "<u4"), ("start", "<u4"), ("gap", "<u2"), ("place", "u1"), ("length", "u1")])
 ASPECT = np.dtype(
     [

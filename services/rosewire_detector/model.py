@@ -53,7 +53,7 @@ class EventModel:
         slot, weights = announce(memory, aspect)
         post_id, text, author = self._posts[slot]
         uses = memory.uses[slot]
-        shown = np.flatnonzero((weights > 0) & (uses["length"] > 0))
+        shown = np.flatnonzero(weights)
         best = shown[np.argsort(-weights[shown], kind="stable")[:MAX_KEYWORDS]]
         spans = zip(uses["start"][best].tolist(), uses["length"][best].tolist(), strict=True)
         development = Development(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rosewire_detector.memory import NONE, WINDOW, Memory
-from rosewire_detector.vocabulary import Reading, find
+from rosewire_detector.vocabulary import Reading, find, idf
 from rosewire_shared.compiled import Array, inner_kernel
 from rosewire_shared.key_table import ABSENT
 from rosewire_shared.posts import PART
@@ -60,19 +60,18 @@ def find_neighbours(memory: Memory, reading: Reading, overlaps: Array, touched: 
 
 
 @inner_kernel
-def likeness(memory: Memory, reading: Reading, slot: int) -> tuple[float, float]:
-    """The cosine with a post in the window, and the share of this post's weight which that one has too."""
+def cosine_with(memory: Memory, reading: Reading, slot: int) -> float:
     own = shared = other = 0.0
     for term in reading.terms:
         own += term.weight**2
     for use in memory.uses[slot, : memory.posts[slot].terms]:
-        word = find(memory.table, use.term)
-        if word != ABSENT:
-            squared = np.float64(memory.words[word].weight) ** 2
-            other += squared
-            if find(reading.places, use.term) != ABSENT:
-                shared += squared
-    return shared / math.sqrt(own * other), shared / own
+        place = find(reading.places, use.term)
+        if place != ABSENT:
+            shared += reading.terms[place].weight ** 2
+        else:
+            word = find(memory.table, use.term)
+            other += (idf(memory, 0) if word == ABSENT else memory.words[word].weight) ** 2
+    return shared / math.sqrt(own * (shared + other))
 
 
 @inner_kernel

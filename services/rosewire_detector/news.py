@@ -16,19 +16,20 @@ from rosewire_shared.key_table import ABSENT
 RECENT_MS = HOUR_MS
 FEWEST_RECENT, MOST_RECENT = 50, WINDOW
 # The recent voices that an aspect needs. Less announces sooner, and more that is not worth reading.
-LEAST_SUPPORT = 2.0
-SUPPORT_PER_ROOT_RATE = 0.2
-# Each few announcements double the support needed for a while, which bounds their number at any rate.
-ANNOUNCEMENTS_PER_DOUBLING = 4.0
-FATIGUE_MS = 6 * HOUR_MS
+LEAST_SUPPORT = 2.3
+SUPPORT_PER_ROOT_RATE = 0.25
+# This many announcements of late double the support needed, and twice as many make it 16 times as much. That
+# bounds their number at any rate of posts, and leaves room for a story that takes the event over.
+TIRING_ANNOUNCEMENTS = 8.0
+FATIGUE_MS = 12 * HOUR_MS
 # A word stands for an aspect if this share of its voices use it.
 CORE_SHARE = 0.4
 # It is news if it runs at this many times its earlier rate in the event, and was not announced lately.
 LEAST_LIFT = 3.0
 TOLD_MS = DAY_MS
 _PRIOR_VOICES = 50.0
-# A development needs this many such words, and they must be this share of what its aspect says.
-LEAST_NEWS_WORDS = 2
+# A development needs such words worth this many rare ones, making this share of what its aspect says.
+LEAST_TELLING = 1.4
 LEAST_NEWS_SHARE = 0.5
 # The post shown is the first with this share of the news that the best one has.
 _ENOUGH_SAID = 0.75
@@ -68,9 +69,9 @@ def is_due(memory: Memory, number: int) -> bool:
     if aspect.told:
         return False
     needed = LEAST_SUPPORT + SUPPORT_PER_ROOT_RATE * math.sqrt(totals.recent)
-    if aspect.recent < needed * 2 ** (totals.fatigue / ANNOUNCEMENTS_PER_DOUBLING):
+    if aspect.recent < needed * 2 ** ((totals.fatigue / TIRING_ANNOUNCEMENTS) ** 2):
         return False
-    news_words, news, said = 0, 0.0, 0.0
+    telling = news = said = 0.0
     for count in memory.counts[number, : aspect.terms]:
         place = _core_word(memory, number, count)
         if place != ABSENT:
@@ -78,8 +79,8 @@ def is_due(memory: Memory, number: int) -> bool:
             said += count.uses * word.weight
             if _is_news(totals, word):
                 news += count.uses * word.weight
-                news_words += 1
-    return news_words >= LEAST_NEWS_WORDS and news >= LEAST_NEWS_SHARE * said
+                telling += word.telling
+    return telling >= LEAST_TELLING and news >= LEAST_NEWS_SHARE * said
 
 
 @inner_kernel
@@ -89,10 +90,11 @@ def _news_in(memory: Memory, number: int, slot: int, weights: Array) -> float:
     total = 0.0
     for count in memory.counts[number, : memory.aspects[number].terms]:
         for place in range(memory.posts[slot].terms):
-            if memory.uses[slot, place].term == count.term:
+            use = memory.uses[slot, place]
+            if use.term == count.term and use.length:
                 word = _core_word(memory, number, count)
                 if word != ABSENT and _is_news(memory.totals[0], memory.words[word]):
-                    weights[place] = count.uses * memory.words[word].weight
+                    weights[place] = count.uses * memory.words[word].weight * memory.words[word].telling
                     total += weights[place]
     return total
 

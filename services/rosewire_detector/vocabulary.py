@@ -8,12 +8,21 @@ import numpy as np
 from rosewire_detector.memory import NONE, POST_TERMS, Memory
 from rosewire_shared.compiled import Array, inner_kernel
 from rosewire_shared.key_table import lookup, setdefault
+from rosewire_shared.posts import HASHTAG, MENTION, PART
 
 # A word's weight is its idf, as if the event had begun with this many posts that lacked it.
 PRIOR_POSTS = 1000.0
 PRIOR_USES = 0.5
+# Tags and names are often tacked on, and a post's end is often a comment or a source: they count for less.
+MENTION_EMPHASIS, TAG_EMPHASIS = 0.4, 0.6
+FADE_PER_TERM = 0.03
 # Base measure H: more keeps an event's own common words informative for longer.
 BASE_MASS = 20_000.0
+# H starts from the root of a word's frequency in its language: one use at this zipf.
+_BASE_ZIPF = 40
+# As keywords, words this common in their language say as little as a name does, and words this rare say the most.
+_EMPTY_ZIPF, _TELLING_ZIPF = 60, 40
+_LEAST_TELLING = 0.2
 
 TERM = np.dtype([("word", "<i8"), ("weight", "<f8"), ("base", "<f8"), ("token", "<i8")])
 
@@ -32,23 +41,43 @@ def read_terms(memory: Memory, tokens: Array, terms: Array, places: Array) -> in
     for entry in places:
         entry.value = 0
     count = 0
-    for position in range(len(tokens)):
+    for position, token in enumerate(tokens):
         # Half the hash is enough to tell apart the words of one event.
-        key = tokens[position].term >> np.uint64(32)
+        key = token.term >> np.uint64(32)
         if count == POST_TERMS or setdefault(places, key, count) != count:
             continue
         number = setdefault(memory.table, key, totals.words)
         word = memory.words[number]
         if number == totals.words:
             totals.words += 1
-            word.term, word.uses, word.recent, word.age = key, 0, 0, 0
+            word.term, word.uses, word.recent, word.age, word.telling = key, 0, 0, 0, 0
             word.told_until_ms, word.last_post = NONE, NONE
-        word.weight = math.log((totals.voices + PRIOR_POSTS) / (word.uses + PRIOR_USES))
+        word.weight = idf(memory, word.uses) * _emphasis(token.flags) / (1 + FADE_PER_TERM * count)
+        word.telling = max(word.telling, _telling(token))
         term = terms[count]
         term.word, term.weight, term.token = number, word.weight, position
-        term.base = (word.uses + 1) / (totals.uses + BASE_MASS)
+        term.base = (word.uses + 10 ** ((token.zipf - _BASE_ZIPF) / 20)) / (totals.uses + BASE_MASS)
         count += 1
     return count
+
+
+@inner_kernel
+def idf(memory: Memory, uses: int) -> float:
+    return math.log((memory.totals[0].voices + PRIOR_POSTS) / (uses + PRIOR_USES))
+
+
+@inner_kernel
+def _emphasis(flags: int) -> float:
+    return MENTION_EMPHASIS if flags & MENTION else TAG_EMPHASIS if flags & (HASHTAG | PART) else 1.0
+
+
+@inner_kernel
+def _telling(token: Any) -> float:
+    if token.flags & PART:
+        return 0.0
+    if token.flags & MENTION:
+        return _LEAST_TELLING
+    return float(min(max((_EMPTY_ZIPF - token.zipf) / (_EMPTY_ZIPF - _TELLING_ZIPF), _LEAST_TELLING), 1))
 
 
 @inner_kernel

@@ -1,0 +1,89 @@
+"""The detector alone, on posts that are already known to share a topic."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from rosewire.errors import UserError
+from rosewire.readers import PostSource, ReadOptions, open_posts
+from rosewire_detector.learning import NEW_NOVELTY
+from rosewire_detector.model import EventModel
+from rosewire_shared.compiled import unpack
+from rosewire_shared.posts import ROW
+from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.v1.pipeline_pb2 import Position, TermBatch
+from rosewire_tokenizer.stage import TokenizerStage
+
+USUAL_TOPIC_FIELD = "topic"
+
+
+@dataclass(frozen=True, slots=True)
+class Novelty:
+    """How new a post is to its topic, from 0 to 1, and whether that makes it the first to say something."""
+
+    id: str
+    topic: str
+    novelty: float
+    new: bool
+
+
+def score_novelty(
+    posts: Any, topic_field: str | None = None, settings: DetectionSettings | None = None
+) -> Iterator[Novelty]:
+    """Score each post against the earlier ones of its topic. `posts` is whatever `open_posts` takes.
+
+    >>> texts = ["Ferry aground off Oban", "A ferry is aground off Oban!", "Captain arrested"]
+    >>> [score.new for score in score_novelty(texts)]
+    [True, False, True]
+    """
+    with open_topics(posts, ReadOptions(stream_field=topic_field)) as source:
+        for scores in score_source(source, settings or DetectionSettings()):
+            yield from scores
+
+
+@contextmanager
+def open_topics(posts: Any, options: ReadOptions) -> Iterator[PostSource]:
+    """Posts with their topic as their stream. Unless the options name a field, it is `topic`, if there is one."""
+    if options.stream_field is not None:
+        with open_posts(posts, options) as source:
+            yield source
+        return
+    with ExitStack() as stack:
+        try:
+            source = stack.enter_context(open_posts(posts, replace(options, stream_field=USUAL_TOPIC_FIELD)))
+        except UserError as error:
+            if not _is_about_topic(error):
+                raise
+            source = stack.enter_context(open_posts(posts, replace(options, stream_field="")))
+        try:
+            yield source
+        except UserError as error:
+            # Live input misses the field only at its end. That is harmless, unless more input was to follow.
+            if not _is_about_topic(error) or (isinstance(posts, list | tuple) and len(posts) > 1):
+                raise
+
+
+def _is_about_topic(error: UserError) -> bool:
+    return f"there is no {USUAL_TOPIC_FIELD!r}" in str(error)
+
+
+def score_source(source: PostSource, settings: DetectionSettings) -> Iterator[list[Novelty]]:
+    """The scores of each feed, in its order."""
+    tokenizer = TokenizerStage(settings.model_copy(update={"shards": 1}))
+    models: defaultdict[str, EventModel] = defaultdict(EventModel)
+    for feed in source.feeds():
+        batch = feed.to_batch(Position(partitions=1), time.time_ns() // 1_000_000, range(len(feed)))
+        (output,) = tokenizer.process(batch)
+        scores = {}
+        for part in cast(TermBatch, output.message).streams:
+            novelties = models[part.stream].read(part.posts).scores["novelty"].tolist()
+            for index, novelty in zip(
+                unpack(part.posts.rows, ROW)["sequence"].tolist(), novelties, strict=True
+            ):
+                scores[index] = Novelty(
+                    feed.ids[index], part.stream, round(novelty, 6), novelty >= NEW_NOVELTY
+                )
+        yield [scores[index] for index in range(len(feed))]
