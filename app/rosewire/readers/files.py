@@ -1,25 +1,83 @@
-"""Files, folders and standard input."""
+"""Which reader a file needs. Its first bytes say more than its name."""
 
-import gzip
-import sys
-from collections.abc import Iterator
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from rosewire.readers.inputs import Input
+from rosewire.readers.compression import Unpacked
+from rosewire.readers.delimited import find_dialect, read_delimited
+from rosewire.readers.encoding import as_utf8
+from rosewire.readers.finding import Entry, entries, suffix_of
+from rosewire.readers.frames import read_parquet
+from rosewire.readers.inputs import WHOLE_INPUT, Input
+from rosewire.readers.json_document import read_json_document
 from rosewire.readers.json_lines import read_json_lines
-from rosewire.readers.limits import BLOCK_BYTES
+from rosewire.readers.text_lines import read_text_lines
+from rosewire.readers.workbooks import read_workbook
+from rosewire_shared.records.options import UnclearInputError
 from rosewire_shared.records.reader import Reading, RecordReader
 
+_BINARY_READERS = {b"PAR1": read_parquet, b"PK\x03\x04": read_workbook, b"\xd0\xcf\x11\xe0": read_workbook}
+# Comment lines, and the JavaScript assignment of Twitter's archive.
+_PREAMBLE = re.compile(rb"(?:(?://|# |```)[^\n]*\n)*(?:\s{0,99}(?:var )?[\w.]+ *= *(?=\[))?")
+# An array, or an object spread over lines.
+_DOCUMENT = re.compile(rb'\s*(?:\[\s*(?:[{"\]]|\Z)|\{[ \t]*[\r\n]|\{[^\r\n]*[,\[{] *[\r\n]+[ \t])')
+_JSON_LINE = re.compile(rb'(?m)^[ \t]*\{\s*"')
+_HEAD_BYTES = 1 << 16
 
-def file_inputs(paths: list[Path]) -> list[Input]:
-    return [Input(str(path), partial(_read, path), is_repeatable=path.is_file()) for path in paths]
+
+def file_inputs(paths: Iterable[Path]) -> Iterator[Input]:
+    for path in paths:
+        for entry in entries(path):
+            is_sheet = suffix_of(entry.name).startswith((".xls", ".ods", ".parquet"))
+            yield Input(entry.name, partial(_read, entry), "row" if is_sheet else "line", entry.is_repeatable)
 
 
-def _read(path: Path, reader: RecordReader) -> Iterator[Reading]:
-    if path == Path("-"):
-        raw = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
-        yield from read_json_lines(iter(partial(raw.read, BLOCK_BYTES), b""), reader)
-        return
-    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-        yield from read_json_lines(iter(partial(file.read, BLOCK_BYTES), b""), reader)
+def _read(entry: Entry, reader: RecordReader) -> Iterator[Reading]:
+    with entry.open() as stream:
+        unpacked = Unpacked(stream, is_live=not entry.is_repeatable)
+        first, blocks = _with_start(iter(unpacked))
+        if read_binary := _BINARY_READERS.get(first[:4]):
+            # These formats are read from their end, which a pipe or a compressed file does not allow.
+            with tempfile.TemporaryFile(prefix="rosewire-") as copy:
+                copy.writelines(blocks)
+                copy.seek(0)
+                yield from read_binary(copy, reader)
+        else:
+            yield from _read_text(as_utf8(blocks, reader.options.encoding), suffix_of(entry.name), reader)
+        if unpacked.is_cut_short:
+            yield Reading(refused=[(WHOLE_INPUT, "the compressed file is cut short; the rest of it is lost")])
+
+
+def _with_start(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """Enough to judge by: a line with something on it, or a good part of a long one."""
+    start = bytearray()
+    for block in blocks:
+        start += block
+        if len(start) >= _HEAD_BYTES or b"\n" in start.lstrip():
+            break
+    return bytes(start[:_HEAD_BYTES]), chain([bytes(start)], blocks)
+
+
+def _read_text(blocks: Iterator[bytes], suffix: str, reader: RecordReader) -> Iterator[Reading]:
+    head, blocks = _with_start(blocks)
+    if not head.strip() and len(head) < _HEAD_BYTES:
+        return iter(())
+    is_table = suffix in (".csv", ".tsv", ".tab")
+    is_json = suffix in (".json", ".jsonl", ".ndjson", ".js")
+    prefix = preamble.end() if (preamble := _PREAMBLE.match(head)) else 0
+    opens_document = _DOCUMENT.match(head, prefix)
+    if opens_document and (is_json or (not is_table and re.match(rb'\s*(\[\s*([{"]|\Z)|\{)', head[prefix:]))):
+        return read_json_document(
+            chain([b"\n" * head.count(b"\n", 0, prefix) + next(blocks)[prefix:]], blocks), reader
+        )
+    if is_json or 2 * len(_JSON_LINE.findall(head)) >= max(1, len(re.findall(rb"[^\r\n]+", head))):
+        return read_json_lines(blocks, reader)
+    if head.count(b"\0") > len(head) // 1000 + 1 or head.startswith(b"%PDF"):
+        raise UnclearInputError("it is not text, a workbook or Parquet")
+    if dialect := find_dialect(head, reader.options, is_table):
+        return read_delimited(blocks, dialect, reader)
+    return read_text_lines(blocks, reader)

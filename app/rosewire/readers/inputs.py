@@ -6,12 +6,14 @@ from itertools import islice
 
 from rosewire.errors import UserError
 from rosewire_shared.feed import Feed
-from rosewire_shared.records.fields import listed
+from rosewire_shared.records.fields import ROLES, listed
+from rosewire_shared.records.json_text import NOT_TEXT
 from rosewire_shared.records.options import DateOrder, ReadOptions, UnclearInputError
 from rosewire_shared.records.reader import Reading, RecordReader
 from rosewire_shared.records.times import UnclearDateError
 
 SHOWN_PROBLEMS = 10
+WHOLE_INPUT = 0  # The place of a fault that is in no one line.
 # With this many bad records and no good one, the rest is not worth waiting for.
 _HOPELESS = 10_000
 
@@ -39,8 +41,10 @@ class Input:
             self._reader = RecordReader(options)
             for reading in self._readings():
                 for place, reason in reading.refused[:SHOWN_PROBLEMS]:
-                    tally.note(f"{self.name}, {self.unit} {place}: {reason}")
-                    first_problem = first_problem or f"{self.unit} {place}: {reason}"
+                    where = f"{self.unit} {place}" if place != WHOLE_INPUT else "at its end"
+                    advice = "; --encoding names another" if reason == NOT_TEXT else ""
+                    tally.note(f"{self.name}, {where}: {reason}{advice}")
+                    first_problem = first_problem or f"{where}: {reason}{advice}"
                 tally.skipped += len(reading.refused)
                 good, bad = good + len(reading.feed), bad + len(reading.refused)
                 if bad >= _HOPELESS and not good:
@@ -73,7 +77,7 @@ class Input:
 
     def _judge(self, good: int, bad: int, first_problem: str) -> None:
         reader = self._reader
-        for role in ("text", "time", "id", "author", "stream"):
+        for role in ROLES:
             asked = getattr(reader.options, f"{role}_field")
             if reader.names and role not in reader.found and (asked or role == "text"):
                 missing = f"there is no {asked!r}" if asked else "no name says which holds the text"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rosewire.readers.limits import CHUNK_POSTS, LINE_TOO_LONG
+from rosewire.readers.limits import LINE_TOO_LONG
 from rosewire.readers.lines import OVERLONG, numbered_lines
 from rosewire_shared.records.json_text import decode_json, decode_strictly
 from rosewire_shared.records.options import BadRecordError
@@ -11,9 +11,7 @@ from rosewire_shared.records.reader import Reading, RecordReader
 
 def read_json_lines(blocks: Iterable[bytes], reader: RecordReader) -> Iterator[Reading]:
     for lines, numbers in numbered_lines(blocks):
-        for start in range(0, len(lines), CHUNK_POSTS):
-            part = slice(start, start + CHUNK_POSTS)
-            yield read_json_values(lines[part], numbers[part], reader)
+        yield read_json_values(lines, numbers, reader)
 
 
 def read_json_values(values: Sequence[bytes], places: Sequence[int], reader: RecordReader) -> Reading:
@@ -33,6 +31,4 @@ def _read_one_by_one(values: Sequence[bytes], places: Sequence[int], reader: Rec
                 kept.append(place)
             except BadRecordError as error:
                 refused.append((place, LINE_TOO_LONG if value == OVERLONG else str(error)))
-    reading = reader.read(records, kept)
-    reading.refused = sorted(reading.refused + refused)
-    return reading
+    return reader.read(records, kept).also_refusing(refused)

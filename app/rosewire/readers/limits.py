@@ -6,3 +6,5 @@ BLOCK_BYTES = 1 << 18
 # A line can be a whole page of an API's results.
 MAX_LINE_BYTES = 64 << 20
 LINE_TOO_LONG = f"it is over the limit of {MAX_LINE_BYTES >> 20} MB"
+# A quote still open after this many characters is taken to be a stray one.
+MAX_QUOTED_CHARACTERS = 2_000_000

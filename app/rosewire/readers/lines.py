@@ -1,11 +1,14 @@
 """Blocks of UTF-8 as numbered lines."""
 
+import re
 from collections.abc import Iterable, Iterator
 
-from rosewire.readers.limits import MAX_LINE_BYTES
+from rosewire.readers.limits import CHUNK_POSTS, MAX_LINE_BYTES
 
 # Stands for a line over the limit. UTF-8 never has this byte.
 OVERLONG = b"\xff" * 8
+# Bytes that were not UTF-8, after decoding with "surrogateescape".
+DAMAGE = re.compile("[\udc80-\udcff]")
 
 
 def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -34,5 +37,7 @@ def numbered_lines(blocks: Iterable[bytes]) -> Iterator[tuple[list[bytes], range
     number = 1
     for block in whole_lines(blocks):
         lines = block.split(b"\n")[:-1]
-        yield lines, range(number, number + len(lines))
-        number += len(lines)
+        for start in range(0, len(lines), CHUNK_POSTS):
+            part = lines[start : start + CHUNK_POSTS]
+            yield part, range(number, number + len(part))
+            number += len(part)

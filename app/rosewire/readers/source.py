@@ -1,7 +1,7 @@
 """All of a command's input, as one source of feeds."""
 
 import os
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -9,8 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from rosewire.errors import UserError
 from rosewire.post import Post
 from rosewire.readers.files import file_inputs
+from rosewire.readers.finding import STANDARD_INPUT
+from rosewire.readers.frames import frame_reader
 from rosewire.readers.inputs import Input, Tally
 from rosewire.readers.limits import CHUNK_POSTS
 from rosewire.readers.live import paced
@@ -30,12 +33,15 @@ class PostSource:
     is_live: whether the input is standard input, and so may fall silent.
     """
 
-    def __init__(self, inputs: list[Input], options: ReadOptions, is_live: bool = False) -> None:
+    def __init__(
+        self, inputs: Iterable[Input], options: ReadOptions, is_whole: bool, is_live: bool = False
+    ) -> None:
         self.is_live = is_live
         self.total: int | None = None
         self.timed_total = 0
         self.time_sample_ms = np.empty(0, np.int64)
         self._inputs = inputs
+        self._is_whole = is_whole
         self._options = options
         self._tally = Tally()
         self._cleanup = ExitStack()
@@ -52,7 +58,7 @@ class PostSource:
         return self._tally.problems
 
     def __enter__(self) -> Self:
-        if not self.is_live and all(given.is_repeatable or given.unit != "post" for given in self._inputs):
+        if self._is_whole:
             with ExitStack() as cleanup:
                 self._read_whole(cleanup)
                 self._cleanup = cleanup.pop_all()
@@ -112,10 +118,18 @@ def open_posts(sources: Any, options: ReadOptions = ReadOptions()) -> PostSource
     if isinstance(sources, Post | Mapping):
         sources = [sources]
     if isinstance(sources, list | tuple) and sources and all(map(_is_path, sources)):
-        paths = [Path(source) for source in sources]
-        return PostSource(file_inputs(paths), options, is_live=Path("-") in paths)
-    posts = Input("the posts", partial(read_objects, sources), "post", isinstance(sources, Sized))
-    return PostSource([posts], options)
+        paths = [Path(os.path.expanduser(source)) for source in sources]
+        for path in paths:
+            if path != STANDARD_INPUT and not os.path.exists(path):
+                raise UserError(f"{path}: there is no such file or folder")
+        is_live = STANDARD_INPUT in paths
+        return PostSource(file_inputs(dict.fromkeys(paths)), options, not is_live, is_live)
+    if read_frame := frame_reader(sources):
+        return PostSource([Input("the frame", read_frame, "row")], options, is_whole=True)
+    is_whole = isinstance(sources, Sized)
+    return PostSource(
+        [Input("the posts", partial(read_objects, sources), "post", is_whole)], options, is_whole
+    )
 
 
 def _is_path(source: object) -> bool:

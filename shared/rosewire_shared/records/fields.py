@@ -36,6 +36,7 @@ _USUAL_NAMES = {
     ),
     "stream": ("stream",),
 }
+ROLES = tuple(_USUAL_NAMES)
 _RANKS = {
     role: {name: rank for rank, group in enumerate(groups) for name in group.split()}
     for role, groups in _USUAL_NAMES.items()
@@ -44,6 +45,7 @@ _RANKS = {
 _NEVER_GUESSED = ("text", "time")
 _WEIBO_NAMES = frozenset(["bid", "mblogid", "微博正文", "微博内容", "微博id", "头条文章url"])
 _LISTED_NAMES = 30
+_LONGEST_NAME = 200
 
 
 class Fields(NamedTuple):
@@ -53,17 +55,25 @@ class Fields(NamedTuple):
     author: str | None
     stream: str | None
     day: str | None  # A date, for when `time` holds only the time of day.
+    original: str | None  # The text that a repost comments on.
     is_weibo: bool
 
 
 def plain_name(name: str) -> str:
     """Without case, spaces, punctuation or a note in brackets, so "Created At (UTC)" is "createdat"."""
-    return re.sub(r"\([^()]*\)|[\W_]", "", unicodedata.normalize("NFKC", name)).casefold()
+    return re.sub(r"\([^()]*\)|[^\w@]|_", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
-def is_usual_name(name: str) -> bool:
-    plain = plain_name(name)
-    return any(plain in ranks for ranks in _RANKS.values())
+def likeness_to_header(names: Sequence[str], options: ReadOptions) -> tuple[bool, int, int]:
+    """Whether one of these names the text, how many roles they name, and how surely the text."""
+    plain = {plain_name(name) for name in names if len(name) <= _LONGEST_NAME}
+    best = {}
+    for role, ranks in _RANKS.items():
+        asked = getattr(options, f"{role}_field")
+        known = ranks | {plain_name(asked): -1} if asked else ranks
+        if found := [known[name] for name in plain if name in known]:
+            best[role] = min(found)
+    return "text" in best, len(best), -best.get("text", 0)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -82,6 +92,7 @@ def choose_fields(names: tuple[str, ...], options: ReadOptions) -> Fields:
     return Fields(
         **chosen,
         day=day if chosen["time"] not in (None, day) else None,
+        original="源微博正文" if "源微博正文" in plain else None,
         is_weibo=not _WEIBO_NAMES.isdisjoint(plain.values()),
     )
 

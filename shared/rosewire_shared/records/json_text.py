@@ -7,22 +7,26 @@ import msgspec
 
 from rosewire_shared.records.options import BadRecordError
 
-NOT_TEXT = "it has bytes that are not text in the encoding of the rest"
+NOT_TEXT = "it has bytes that are not text in the expected encoding"
 TOO_DEEP = "it is nested too deeply"
 
 decode_strictly = msgspec.json.Decoder().decode
 
 
 def decode_json(data: bytes) -> Any:
-    """Also takes what common writers let through: NaN, raw tabs, and half an emoji in an escape."""
+    """Also takes what common writers let through: NaN, raw tabs, half an emoji, a comma at the end."""
     try:
         try:
             return decode_strictly(data)
         except msgspec.DecodeError:
-            return json.loads(data.decode("utf-8-sig", "surrogatepass"), strict=False)
+            return json.loads(data.decode("utf-8-sig", "surrogatepass").rstrip(", \t"), strict=False)
     except UnicodeError:
         raise BadRecordError(NOT_TEXT) from None
     except RecursionError:
         raise BadRecordError(TOO_DEEP) from None
     except ValueError as error:
-        raise BadRecordError(f"it is not JSON ({getattr(error, 'msg', 'a number is too long')})") from None
+        raise BadRecordError(not_json(error)) from None
+
+
+def not_json(error: Exception) -> str:
+    return f"it is not JSON ({getattr(error, 'msg', 'a number is too long').removesuffix(' at')})"

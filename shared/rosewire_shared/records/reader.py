@@ -6,20 +6,22 @@
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, time
-from functools import partial
-from itertools import repeat
-from typing import Any
+from itertools import compress, repeat
+from typing import Any, Self
 
 from rosewire_shared.feed import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, Feed, refusal
 from rosewire_shared.records.columns import take
-from rosewire_shared.records.fields import Fields, choose_fields
+from rosewire_shared.records.fields import ROLES, Fields, choose_fields
 from rosewire_shared.records.options import ReadOptions
+from rosewire_shared.records.platforms import PLATFORM_KEYS, Deletion, Status, platform_items, with_original
 from rosewire_shared.records.times import BEIJING, TimeReader, parse_timezone
-from rosewire_shared.records.values import ROUNDED_ID, distinct_id, strings
+from rosewire_shared.records.values import ROUNDED_ID, WHOLE_FLOAT, distinct_id, strings
+from rosewire_shared.records.wrappers import unwrap
 
+_WRAPPERS = 4  # How many may lie around a post.
 _TIME_OF_DAY = re.compile(r"(?i)\s*\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?\s*")
 
 
@@ -31,6 +33,10 @@ class Reading:
     places: list[int] = field(default_factory=list)  # Of each post's record.
     refused: list[tuple[int, str]] = field(default_factory=list)  # A place, and why.
 
+    def also_refusing(self, refused: list[tuple[int, str]]) -> Self:
+        self.refused = sorted(self.refused + refused)
+        return self
+
 
 class RecordReader:
     """Reads one source. Raises UnclearInputError where the options must say more."""
@@ -41,42 +47,86 @@ class RecordReader:
         self.names: dict[str, None] = {}  # The first names met, for messages.
         self.found: set[str] = set()  # Which of text, time, id, author and stream some record had.
         self._zone = parse_timezone(options.timezone) if options.timezone else None
+        self._asked = [
+            index for index, role in enumerate(ROLES) if getattr(options, f"{role}_field") is not None
+        ]
 
     def read(self, records: Sequence[Any], places: Sequence[int] | None = None) -> Reading:
         """A record is a mapping, or a post's text. Places, such as line numbers, default to indices."""
         places = range(len(records)) if places is None else places
-        if set(map(type, records)) == {dict} and set(map(len, records)) == {len(set().union(*records))}:
-            return self.read_columns(self.choose(tuple(records[0])), partial(_column, records), places)
-        return self._read_mixed(records, places)
+        if fields := self._common_fields(records):
+            assert fields.text
+            texts = _column(records, fields.text)
+            if set(map(type, texts)).isdisjoint((list, dict)):
+                return self.read_columns(
+                    fields, lambda name: texts if name == fields.text else _column(records, name), places
+                )
+        return self._read_singly(records, places)
 
     def choose(self, names: tuple[str, ...]) -> Fields:
         fields = choose_fields(names, self.options)
         if len(self.names) < 100:
             self.names.update(dict.fromkeys(map(str, names)))
-        self.found.update(role for role, name in zip(fields._fields, fields, strict=True) if name)
+        self.found.update(compress(ROLES, fields))
         return fields
 
-    def _read_mixed(self, records: Sequence[Any], places: Sequence[int]) -> Reading:
-        shapes: dict[tuple[str, ...], Fields] = {}
-        rows, row_places, refused = [], [], []
+    def _common_fields(self, records: Sequence[Any]) -> Fields | None:
+        """The fields of all these records, if they are plain posts and agree on the names."""
+        if set(map(type, records)) != {dict} or not PLATFORM_KEYS.isdisjoint(names := set().union(*records)):
+            return None
+        shapes = records[:1] if set(map(len, records)) == {len(names)} else records
+        choices = [self.choose(shape) for shape in dict.fromkeys(map(tuple, shapes))]
+        roles = [set(filter(None, chosen)) for chosen in zip(*choices, strict=True)]
+        if any(len(chosen) > 1 for chosen in roles) or not all(fields.text for fields in choices):
+            return None
+        return Fields._make(next(iter(chosen), None) for chosen in roles)
+
+    def _read_singly(self, records: Sequence[Any], places: Sequence[int]) -> Reading:
+        rows: list[tuple[Any, ...]] = []
+        row_places, refused, deleted_ids = [], [], []
         for record, place in zip(records, places, strict=True):
-            if isinstance(record, str):
-                self.found.add("text")
-                rows.append((record, None, None, None, None, None, False))
-            elif isinstance(record, dict | Mapping):
-                names = tuple(record)
-                fields = shapes.get(names) or shapes.setdefault(names, self.choose(names))
-                rows.append((*[_value(record, name) for name in fields[:-1]], fields.is_weibo))  # type: ignore[arg-type]
-            else:
-                refused.append((place, "it is neither an object nor a text"))
-                continue
-            row_places.append(place)
-        roles = Fields._fields[:-1]
+            for row in self._rows(record):
+                if row is None:
+                    refused.append((place, "it is neither an object nor a text"))
+                elif isinstance(row, Deletion):
+                    deleted_ids.append(row.id)
+                else:
+                    rows.append(row)
+                    row_places.append(place)
         columns = dict(zip(Fields._fields, zip(*rows, strict=True), strict=False))
-        fields = Fields._make([*roles, any(columns.get("is_weibo", ()))])
+        fields = Fields._make([*Fields._fields[:-1], any(columns.get("is_weibo", ()))])
         reading = self.read_columns(fields, lambda role: columns.get(role, ()), row_places)
-        reading.refused = sorted(reading.refused + refused)
-        return reading
+        reading.feed.deleted_ids = [name for name in strings(deleted_ids) if len(name) <= MAX_NAME_CHARACTERS]
+        return reading.also_refusing(refused)
+
+    def _rows(self, record: Any, depth: int = 0) -> Iterator[tuple[Any, ...] | None]:
+        """Each post's values in the order of Fields; or a Deletion; or None for rubbish."""
+        if isinstance(record, str):
+            self.found.add("text")
+            yield (record, *[None] * (len(Fields._fields) - 1))
+        elif not isinstance(record, dict | Mapping):
+            yield None
+        elif (items := platform_items(record)) is not None:
+            for item in items:
+                yield self._status_row(item) if isinstance(item, Status) else item
+        else:
+            fields = self.choose(tuple(record))
+            text = _value(record, fields.text)
+            if depth < _WRAPPERS and not isinstance(text, str) and (inner := unwrap(record)) is not None:
+                for each in inner:
+                    yield from self._rows(each, depth + 1)
+            else:
+                others = [_value(record, name) for name in fields[1:-1]]  # type: ignore[arg-type]
+                yield (None if isinstance(text, dict) else text, *others, fields.is_weibo)
+
+    def _status_row(self, status: Status) -> tuple[Any, ...]:
+        row = [*status[:4], status.record.get("stream"), None, None, False]
+        self.found.add("text")
+        if self._asked:
+            fields = self.choose(tuple(status.record))
+            for index in self._asked:
+                row[index] = _value(status.record, fields[index])  # type: ignore[arg-type]
+        return tuple(row)
 
     def read_columns(
         self, fields: Fields, column: Callable[[str], Sequence[Any]], places: Sequence[int]
@@ -86,12 +136,19 @@ class RecordReader:
             strings(column(name)) if name else [""] * len(places)
             for name in (fields.text, fields.id, fields.author, fields.stream)
         )
+        if fields.original and any(originals := strings(column(fields.original))):
+            texts = [
+                with_original(text, original, None) if original else text
+                for text, original in zip(texts, originals, strict=True)
+            ]
         times = column(fields.time) if fields.time else [None] * len(places)
         if fields.day:
             times = _with_days(times, column(fields.day))
         times_ms, faults = self.times.column(times, self._zone or (BEIJING if fields.is_weibo else UTC))
         feed = Feed(_tidy(ids), texts, times_ms, _tidy(authors), _tidy(streams))
-        if "+" in "".join(ids):
+        if ".0\n" in (every_id := "\n".join([*feed.ids, ""])):
+            feed.ids = [WHOLE_FLOAT.sub(r"\1", post_id) for post_id in feed.ids]
+        if "+" in every_id:
             for index, post_id in enumerate(feed.ids):
                 if ROUNDED_ID.fullmatch(post_id):
                     feed.ids[index] = distinct_id(post_id, texts[index], times_ms[index], feed.authors[index])
@@ -99,7 +156,7 @@ class RecordReader:
 
 
 def _column(records: Sequence[dict[str, Any]], name: str) -> list[Any]:
-    return list(map(dict.get if name in records[0] else _value, records, repeat(name)))  # type: ignore[arg-type]
+    return list(map(_value if "." in name else dict.get, records, repeat(name)))  # type: ignore[arg-type]
 
 
 def _value(record: Mapping[str, Any], name: str | None) -> Any:

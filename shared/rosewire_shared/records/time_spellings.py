@@ -10,7 +10,6 @@ _MONTH_NUMBERS = {name[:length]: n for n, name in enumerate(_MONTHS.split(), 1) 
 # Only abbreviations that mean one thing: CST, IST and BST do not.
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "jst": 9, "kst": 9}
 _ZONE_HOURS |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
-_LONGEST = 64
 
 _CLOCK = re.compile(
     r"(?:(?<=\d)t|at )?(上午|下午)? ?(?<!\d)(\d\d?)[:时点](\d\d?)(?:[:分](\d\d?)(?:[.,](\d+))?秒?|分)?"
@@ -36,8 +35,6 @@ class WrittenTime(NamedTuple):
 
 def parse_written_time(text: str) -> WrittenTime:
     """Raises ValueError unless every part of the text is understood."""
-    if len(text) > _LONGEST:
-        raise ValueError(text)
     typed = " ".join(text.lower().split())
     found = _CLOCK.search(typed)
     if not found:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 from itertools import repeat
 from operator import attrgetter
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rosewire_shared.durations import DAY_MS
 from rosewire_shared.feed import NO_TIME
@@ -22,6 +24,8 @@ _MILLISECOND = timedelta(milliseconds=1)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_DAYS = (32_874, 73_051)  # 1990 to 2100.
 _LARGEST_SECONDS = 10**11  # In 5138; a larger number counts milliseconds, or something finer.
+_REMEMBERED_HOURS = 50_000
+_LONGEST_TIME = 64
 _NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d{1,20})?")
 _BLANKS = frozenset(["", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "-", "\\n"])
 
@@ -51,6 +55,7 @@ class TimeReader:
     def __init__(self, date_order: DateOrder | None) -> None:
         self.date_order = date_order
         self.skips_unclear = False  # For a first look, in search of such a date.
+        self._hours_ms: dict[tuple[str, str | None, tzinfo], int] = {}
 
     def column(self, values: Sequence[Any], zone: tzinfo) -> tuple[list[int], dict[int, str]]:
         """Each value's time, NO_TIME for a blank; and, by index, why some could not be read."""
@@ -71,7 +76,7 @@ class TimeReader:
     def _read(self, value: Any, zone: tzinfo) -> int:
         try:
             if isinstance(value, str):
-                return self._read_text(value.strip(), zone)
+                return self._read_text(value.strip()[:_LONGEST_TIME], zone)
             if value is None or value != value:
                 return NO_TIME
             if isinstance(value, np.datetime64):
@@ -90,6 +95,19 @@ class TimeReader:
         raise BadRecordError(f"its time, {str(value)[:50]!r}, cannot be read")
 
     def _read_text(self, text: str, zone: tzinfo) -> int:
+        # Parsing is slow, so it is done once for each hour, and the minutes and seconds are added.
+        until_hour, _, tail = text.partition(":")
+        past_hour_ms, ending = _split_minutes(tail)
+        if (hour_ms := self._hours_ms.get((until_hour, ending, zone))) is not None:
+            return hour_ms + past_hour_ms
+        time_ms = self._parse(text, zone)
+        if ending is not None:
+            if len(self._hours_ms) >= _REMEMBERED_HOURS:
+                self._hours_ms.clear()
+            self._hours_ms[until_hour, ending, zone] = time_ms - past_hour_ms
+        return time_ms
+
+    def _parse(self, text: str, zone: tzinfo) -> int:
         if text.lower() in _BLANKS:
             return NO_TIME
         if _NUMBER.fullmatch(text):
@@ -120,6 +138,13 @@ class TimeReader:
         return written.on(month, day)
 
 
+@lru_cache(1 << 14)
+def _split_minutes(tail: str) -> tuple[int, str | None]:
+    """ "05:09 PM" is 309,000 ms and " PM"."""
+    found = re.fullmatch(r"([0-5]\d)(?::([0-5]\d))?((?: .*)?)", tail)
+    return ((int(found[1]) * 60 + int(found[2] or 0)) * 1000, found[3]) if found else (0, None)
+
+
 def _milliseconds(moment: datetime, zone: tzinfo) -> int:
     return ((moment if moment.tzinfo else moment.replace(tzinfo=zone)) - _EPOCH) // _MILLISECOND
 
@@ -145,11 +170,11 @@ def _uniform_column(values: Sequence[Any], zone: tzinfo) -> list[int]:
     first = values[0] if values else None
     if first is None and values.count(None) == len(values):
         return [NO_TIME] * len(values)
-    if isinstance(first, int) or (isinstance(first, str) and first.isdigit()):
-        numbers = np.array(values if set(map(type, values)) == {int} else list(map(int, map(str, values))))
+    if isinstance(first, int | float) or (isinstance(first, str) and _NUMBER.fullmatch(first)):
+        numbers = np.fromiter(map(float, values), np.float64, len(values))
         for unit_ms in (1000, 1):
-            if numbers.min() * unit_ms >= 3e11 and numbers.max() < 4e12 / unit_ms:  # 1979 to 2096.
-                return list((numbers * unit_ms).tolist())
+            if numbers.min() * unit_ms >= 3e11 and numbers.max() * unit_ms < 4e12:  # 1979 to 2096.
+                return _whole_milliseconds(numbers * unit_ms)
         raise ValueError
     if isinstance(first, str) and any(map(str.isdigit, values)):
         raise ValueError  # Some numbers would pass for ISO 8601.
@@ -159,5 +184,9 @@ def _uniform_column(values: Sequence[Any], zone: tzinfo) -> list[int]:
         moments = list(map(datetime.combine, moments, map(datetime.time, moments), repeat(zone)))
     elif zones is None or None in zones:
         raise ValueError
-    seconds = np.fromiter(map(datetime.timestamp, moments), np.float64, len(moments))
-    return list((np.rint(seconds * 1e6).astype(np.int64) // 1000).tolist())
+    return _whole_milliseconds(np.fromiter(map(datetime.timestamp, moments), np.float64, len(moments)) * 1000)
+
+
+def _whole_milliseconds(times_ms: NDArray[np.float64]) -> list[int]:
+    whole: list[int] = (np.rint(times_ms * 1000).astype(np.int64) // 1000).tolist()
+    return whole

@@ -9,16 +9,18 @@ from typing import Any
 
 # What a spreadsheet makes of a long number.
 ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
+# What pandas writes for a column of whole numbers that has a gap.
+WHOLE_FLOAT = re.compile(r"^(\d+)\.0$")
 _EXACT_FLOATS = 2**53
 # Where an object stands for a string, as `user` often does for a name.
 _INNER_NAMES = ("screen_name", "username", "acct", "handle", "name", "id", "$oid", "text")
 
 
-def strings(values: Sequence[Any], may_be_cut: bool = True) -> list[str]:
+def strings(values: Sequence[Any]) -> list[str]:
     """Whole Unicode strings, with "" for whatever is missing or is no text."""
     with suppress(TypeError, UnicodeError):
         joined = "".join(values)
-        if may_be_cut and not joined.isascii():
+        if not joined.isascii():
             joined.encode("utf-32")  # The quickest check for surrogates.
         return list(values)
     kinds = set(map(type, values))

@@ -1,0 +1,116 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from rosewire.readers.limits import LINE_TOO_LONG, MAX_LINE_BYTES, MAX_QUOTED_CHARACTERS
+from rosewire.readers.lines import DAMAGE, OVERLONG, whole_lines
+from rosewire.readers.tables import HEADER_ROWS, Row, Table, find_header, is_numbered
+from rosewire_shared.records.json_text import NOT_TEXT
+from rosewire_shared.records.options import ReadOptions
+from rosewire_shared.records.reader import Reading, RecordReader
+
+_SEPARATORS = ",\t;|"
+_OVERLONG = OVERLONG.decode(errors="surrogateescape") + "\n"
+
+
+class Dialect(NamedTuple):
+    separator: str
+    header: Row | None
+    width: int
+    lines_to_skip: int
+
+
+def find_dialect(head: bytes, options: ReadOptions, is_table: bool) -> Dialect | None:
+    """The separator under which some early line reads most like a header. None if this is plain text."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+    lines = [line.decode(errors="surrogateescape") for line in head.splitlines()[:HEADER_ROWS]]
+    tables = {separator: [_cells(line, separator) for line in lines] for separator in _SEPARATORS}
+    headers = {mark: header for mark, rows in tables.items() if (header := find_header(rows, options))}
+    if not headers:
+        return None
+    separator = max(headers, key=lambda mark: headers[mark].likeness)
+    header = headers[separator]
+    if is_numbered(header, options):
+        widths = {mark: sorted(len(row) for row in rows if row) for mark, rows in tables.items()}
+        separator = max(widths, key=lambda mark: widths[mark][len(widths[mark]) // 4])
+        return Dialect(separator, None, max(set(widths[separator]), key=widths[separator].count), 0)
+    # A line of prose can have a word such as "post" between commas.
+    is_plain = header.roles < 2 and not (
+        header.names_text and header.sureness >= -1 and not header.rows_above
+    )
+    if is_plain and not is_table and not options.text_field:
+        return None
+    return Dialect(separator, header.cells, len(header.cells), header.rows_above + 1)
+
+
+def _cells(line: str, separator: str) -> Row:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def read_delimited(blocks: Iterable[bytes], dialect: Dialect, reader: RecordReader) -> Iterator[Reading]:
+    table = Table(dialect.header, dialect.width, reader, dialect.separator)
+    lines: list[str] = []
+    number, is_damaged = 1, False
+    for block in chain(whole_lines(blocks), [b""]):
+        is_damaged = is_damaged and bool(lines)
+        try:
+            lines += [line.decode() for line in block.splitlines(keepends=True)]
+        except UnicodeDecodeError:
+            lines += [line.decode(errors="surrogateescape") for line in block.splitlines(keepends=True)]
+            is_damaged = True
+        if number <= dialect.lines_to_skip:
+            skipped = min(len(lines), dialect.lines_to_skip + 1 - number)
+            lines, number = lines[skipped:], number + skipped
+        rows, places, used = _split(lines, number, dialect, is_final=not block)
+        refused = []
+        if is_damaged:
+            faults = [_damage(row) for row in rows]
+            refused = [(place, fault) for place, fault in zip(places, faults, strict=True) if fault]
+            rows = [[] if fault else row for row, fault in zip(rows, faults, strict=True)]
+        yield table.read(rows, places).also_refusing(refused)
+        lines, number = lines[used:], number + used
+
+
+def _damage(row: Row) -> str | None:
+    if row == [_OVERLONG[:-1]]:
+        return LINE_TOO_LONG
+    return NOT_TEXT if any(map(DAMAGE.search, row)) else None
+
+
+def _split(
+    lines: list[str], number: int, dialect: Dialect, is_final: bool
+) -> tuple[list[Row], list[int], int]:
+    """The whole rows in these lines, the line that each starts on, and how many lines they took."""
+    rows, places, used = [], [], 0
+    while used < len(lines):
+        start = used
+        remaining = map(lines.__getitem__, range(start, len(lines)))
+        parser = csv.reader(remaining, delimiter=dialect.separator, skipinitialspace=True, strict=True)
+        try:
+            for row in parser:
+                rows.append(row)
+                places.append(number + used)
+                used = start + parser.line_num
+        except csv.Error as error:
+            is_open = "end of data" in str(error)
+            if is_open and not is_final and sum(map(len, lines[used:])) <= MAX_QUOTED_CHARACTERS:
+                break
+            rows.append(_misquoted(lines[used].removesuffix("\n"), dialect))
+            places.append(number + used)
+            used += 1
+    return rows, places, used
+
+
+def _misquoted(line: str, dialect: Dialect) -> Row:
+    """A line whose quotes break the rules is a row by itself, so that it cannot swallow those after it."""
+    literal = line.split(dialect.separator)
+    if '\\"' in line:
+        return _cells(re.sub(r'\\"', '""', line), dialect.separator)
+    if len(literal) == dialect.width and not line.startswith('"'):
+        return literal
+    lenient = _cells(line, dialect.separator)
+    return lenient if len(lenient) == dialect.width else literal

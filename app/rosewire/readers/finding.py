@@ -1,0 +1,84 @@
+"""The files that a path stands for: itself, or those in a folder or an archive."""
+
+import re
+import sys
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple, cast
+
+from rosewire.errors import UserError
+
+STANDARD_INPUT = Path("-")
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
+_SUFFIXES = ".csv .tsv .tab .txt .json .jsonl .ndjson .parquet .xlsx .xlsm .xlsb .xls .ods"
+_TWITTER_ARCHIVE = re.compile(r"tweets?(-part\d+)?\.js")
+_NOT_POSTS = re.compile(r"(?i)[.]|~\$|__MACOSX$|(readme|licen[cs]e)\b")
+
+
+class Entry(NamedTuple):
+    name: str
+    open: Callable[[], IO[bytes]]
+    is_repeatable: bool = True
+
+
+def suffix_of(name: str) -> str:
+    """That of the file inside, if it is compressed."""
+    return PurePosixPath(_COMPRESSED.sub("", name.lower())).suffix
+
+
+def entries(path: Path) -> Iterator[Entry]:
+    """An archive stays open only until the next entry after its last is asked for."""
+    if path == STANDARD_INPUT:
+        # Not the buffer, whose lock Python needs in order to exit while a thread still waits for input.
+        stream = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+        yield Entry("standard input", lambda: stream, is_repeatable=False)
+    elif path.is_dir():
+        names = sorted(file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file())
+        for name in _with_posts(path, names):
+            yield from entries(path / name)
+    else:
+        try:
+            yield from _file_entries(path)
+        except (OSError, EOFError, zipfile.BadZipFile, tarfile.TarError) as error:
+            raise UserError(f"{path}: the archive cannot be read ({error})") from None
+
+
+def _file_entries(path: Path) -> Iterator[Entry]:
+    if suffix_of(path.name) == ".zip":
+        with zipfile.ZipFile(path) as zipped:
+            if any(member.flag_bits & 1 for member in zipped.infolist()):
+                raise UserError(f"{path} needs a password; unpack it first")
+            for name in _with_posts(path, sorted(zipped.namelist())):
+                yield Entry(f"{path}/{name}", partial(zipped.open, name))
+    elif suffix_of(path.name) in (".tar", ".tgz"):
+        with tarfile.open(path) as packed:
+            members = {member.name: member for member in packed if member.isfile()}
+            for name in _with_posts(path, list(members)):
+                opener = partial(packed.extractfile, members[name])
+                yield Entry(f"{path}/{name}", cast(Callable[[], IO[bytes]], opener))
+    else:
+        yield Entry(str(path), lambda: path.open("rb", buffering=0), path.is_file())
+
+
+def _with_posts(container: Path, names: list[str]) -> list[str]:
+    paths = {name: PurePosixPath(name) for name in names}
+    # Twitter's archive also has private messages, which must stay out.
+    if tweets := [name for name, path in paths.items() if _TWITTER_ARCHIVE.fullmatch(path.name)]:
+        archives = {
+            paths[name].parent.parent if paths[name].parent.name == "data" else None for name in tweets
+        }
+        paths = {name: path for name, path in paths.items() if archives.isdisjoint(path.parents)}
+    results = {path.parent for path in paths.values() if path.name == "assignments.jsonl"}
+    chosen = tweets + [
+        name
+        for name, path in paths.items()
+        if suffix_of(name) in [*_SUFFIXES.split(), *([".zip"] if container.is_dir() else [])]
+        and not any(map(_NOT_POSTS.match, path.parts))
+        and results.isdisjoint(path.parents)
+    ]
+    if not chosen:
+        raise UserError(f"{container} has no files of posts; their names must end in one of {_SUFFIXES}")
+    return chosen

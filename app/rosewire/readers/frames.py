@@ -1,0 +1,87 @@
+"""pandas and polars frames, and Parquet by way of polars."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import IO, Any
+
+from rosewire.readers.limits import CHUNK_POSTS
+from rosewire_shared.records.options import UnclearInputError
+from rosewire_shared.records.platforms import PLATFORM_KEYS
+from rosewire_shared.records.reader import Reading, RecordReader
+
+
+def frame_reader(source: object) -> Callable[[RecordReader], Iterator[Reading]] | None:
+    """How to read it, if it is a frame. Whoever has one has imported its library already."""
+    if (polars := sys.modules.get("polars")) and isinstance(source, polars.DataFrame | polars.LazyFrame):
+        return partial(_read_polars, source.lazy())
+    if (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame):
+        return partial(_read_pandas, source)
+    return None
+
+
+def read_parquet(file: IO[bytes], reader: RecordReader) -> Iterator[Reading]:
+    import polars
+
+    try:
+        yield from _read_polars(polars.scan_parquet(file), reader)
+    except (polars.exceptions.PolarsError, polars.exceptions.PanicException) as error:
+        raise UnclearInputError(f"it cannot be read as Parquet ({error})") from None
+
+
+def _read_polars(frame: Any, reader: RecordReader) -> Iterator[Reading]:
+    import polars
+
+    names = _wanted(frame.collect_schema().names(), reader)
+    # Text is a quicker way into Python than datetime objects, and keeps the zone.
+    frame = frame.select(polars.selectors.by_name(names)).with_columns(
+        polars.selectors.datetime().dt.to_string("iso:strict")
+    )
+    batches = frame.collect_batches(chunk_size=CHUNK_POSTS)
+    return _read_batches((batch.to_dict(as_series=False) for batch in batches), reader)
+
+
+def _read_pandas(frame: Any, reader: RecordReader) -> Iterator[Reading]:
+    import pandas
+
+    if isinstance(frame.index, pandas.DatetimeIndex) and frame.index.name is None:
+        frame = frame.rename_axis("time")
+    if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(levels)
+    frame = frame.rename(columns=str)
+    names = _wanted(list(frame.columns), reader)
+    if not frame[names].columns.is_unique:
+        raise UnclearInputError("two columns that are needed have the same name")
+    parts = (frame.iloc[start : start + CHUNK_POSTS] for start in range(0, len(frame), CHUNK_POSTS))
+    return _read_batches(({name: _pandas_values(part[name]) for name in names} for part in parts), reader)
+
+
+def _pandas_values(series: Any) -> list[Any]:
+    values = series.dt.to_pydatetime() if series.dtype.kind == "M" else series.astype(object)
+    return [
+        None if missing else value
+        for value, missing in zip(values.tolist(), series.isna().tolist(), strict=True)
+    ]
+
+
+def _wanted(names: list[str], reader: RecordReader) -> list[str]:
+    fields = reader.choose(tuple(names))
+    chosen = [name for name in fields if isinstance(name, str)]
+    if not fields.text or not PLATFORM_KEYS.isdisjoint(names) or not set(chosen) <= set(names):
+        return names  # What is wanted lies inside structures.
+    return [name for name in names if name in chosen or fields.is_weibo]
+
+
+def _read_batches(batches: Iterable[dict[str, list[Any]]], reader: RecordReader) -> Iterator[Reading]:
+    first = 1
+    for columns in batches:
+        fields = reader.choose(tuple(columns))
+        places = range(first, first + len(next(iter(columns.values()), ())))
+        first += len(places)
+        is_flat = all(name in columns for name in fields if isinstance(name, str))
+        if fields.text and is_flat and PLATFORM_KEYS.isdisjoint(columns):
+            yield reader.read_columns(fields, columns.__getitem__, places)
+        else:
+            yield reader.read(
+                [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)], places
+            )

@@ -1,0 +1,88 @@
+"""Rows of cells under a header, from a CSV file or a sheet."""
+
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from rosewire_shared.records.fields import likeness_to_header
+from rosewire_shared.records.options import ReadOptions
+from rosewire_shared.records.reader import Reading, RecordReader
+
+# How far down titles and notes may push the header.
+HEADER_ROWS = 50
+
+Row = list[Any]
+
+
+class Header(NamedTuple):
+    names_text: bool
+    roles: int
+    sureness: int
+    width: int
+    rows_above: int
+    cells: Row
+
+    @property
+    def likeness(self) -> tuple[int, ...]:
+        return self.names_text, self.roles, self.sureness, self.width, -self.rows_above
+
+
+def find_header(rows: Iterable[Row], options: ReadOptions) -> Header | None:
+    candidates = (
+        Header(*likeness_to_header(names, options), len(names), index, row)
+        for index, row in enumerate(rows)
+        if (names := [str(cell) for cell in row if str(cell).strip()])
+    )
+    return max(candidates, key=lambda header: header.likeness, default=None)
+
+
+def is_numbered(header: Header, options: ReadOptions) -> bool:
+    """Whether the user names columns by their numbers, which says that there is no header."""
+    asked = options.text_field or ""
+    return asked.isdecimal() and not (asked in map(str, header.cells) and header.roles > 1)
+
+
+class Table:
+    def __init__(self, header: Row | None, width: int, reader: RecordReader, separator: str = "") -> None:
+        """With no header, the columns are named 1, 2, 3 and so on."""
+        self._header = header
+        self._reader = reader
+        self._separator = separator
+        self._columns: dict[str, int] = {}
+        for index, cell in enumerate(header or range(1, width + 1)):
+            name = str(cell).strip()
+            self._columns[f"{name} ({index + 1})" if name in self._columns else name] = index
+        self._width = len(self._columns)
+        self._fields = reader.choose(tuple(self._columns))
+
+    def read(self, rows: list[Row], places: Sequence[int]) -> Reading:
+        refused: list[tuple[int, str]] = []
+        text = itemgetter(self._columns.get(self._fields.text or "", 0))
+        if (
+            set(map(len, rows)) != {self._width}
+            or self._header in rows
+            or not all(map(str.strip, map(str, map(text, rows))))
+        ):
+            rows, places, refused = self._straighten(rows, places)
+        reading = self._reader.read_columns(
+            self._fields, lambda name: list(map(itemgetter(self._columns[name]), rows)), places
+        )
+        return reading.also_refusing(refused)
+
+    def _straighten(
+        self, rows: list[Row], places: Sequence[int]
+    ) -> tuple[list[Row], list[int], list[tuple[int, str]]]:
+        width = self._width
+        ends_in_text = self._columns.get(self._fields.text or "") == width - 1
+        kept, kept_places, refused = [], [], []
+        for row, place in zip(rows, places, strict=True):
+            if row == self._header or not any(str(cell).strip() for cell in row):
+                continue
+            if len(row) > width and any(map(str.strip, row[width:])):
+                if not ends_in_text:
+                    refused.append((place, f"it has {len(row)} cells where the header has {width}"))
+                    continue
+                row = [*row[: width - 1], self._separator.join(row[width - 1 :])]
+            kept.append(row + [""] * (width - len(row)))
+            kept_places.append(place)
+        return kept, kept_places, refused

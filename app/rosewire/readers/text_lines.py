@@ -1,0 +1,22 @@
+"""One post a line."""
+
+from collections.abc import Iterable, Iterator
+
+from rosewire.readers.limits import LINE_TOO_LONG
+from rosewire.readers.lines import OVERLONG, numbered_lines
+from rosewire_shared.records.json_text import NOT_TEXT
+from rosewire_shared.records.reader import Reading, RecordReader
+
+
+def read_text_lines(blocks: Iterable[bytes], reader: RecordReader) -> Iterator[Reading]:
+    for lines, numbers in numbered_lines(blocks):
+        texts, places, refused = [], [], []
+        for line, number in zip(lines, numbers, strict=True):
+            try:
+                if text := line.decode().strip():
+                    texts.append(text)
+                    places.append(number)
+            except UnicodeDecodeError:
+                refused.append((number, LINE_TOO_LONG if line == OVERLONG else NOT_TEXT))
+        fields = reader.choose(("text",))
+        yield reader.read_columns(fields, {"text": texts}.__getitem__, places).also_refusing(refused)
