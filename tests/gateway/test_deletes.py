@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -77,11 +78,11 @@ def test_a_finished_file_holds_no_deleted_text(tmp_path):
 
 
 def test_rows_that_moved_between_pages_leave_no_copies(gateway):
-    chance = random.Random(1)
+    chance = random.Random(7)
     runs = {f"e{number}": [] for number in range(40)}
     versions = dict.fromkeys(runs, 0)
-    standing, deleted = [], []
-    for tick in range(150):
+    standing = []
+    for tick in range(500):
         messages = []
         for name in chance.sample(list(runs), 8):
             new = [post(f"{name}-{tick}-{n}", "flood " * chance.randint(1, 30), tick) for n in range(3)]
@@ -94,10 +95,8 @@ def test_rows_that_moved_between_pages_leave_no_copies(gateway):
             messages += [event(name, quoted, versions[name]), event_posts(name, new, versions[name])]
             messages.append(development(name, new[0]))
         for _ in range(12):
-            deleted.append(standing.pop(chance.randrange(len(standing))))
-            messages.append(Delete("", deleted[-1]))
+            messages.append(Delete("", standing.pop(chance.randrange(len(standing)))))
         gateway.apply(*messages)
     settle(gateway)
-    data = on_disk(gateway.path.parent)
-    assert all(f"<{post_id}>".encode() in data for post_id in standing[::20])
-    assert [post_id for post_id in deleted if f"<{post_id}>".encode() in data] == []
+    stored = {mark.decode() for mark in re.findall(rb"<(e[0-9-]+)>", on_disk(gateway.path.parent))}
+    assert stored == set(standing)

@@ -160,7 +160,7 @@ def test_retention_drops_old_posts_and_quiet_events_and_in_the_end_everything(tm
             tables = reading.db.execute("SELECT name FROM pragma_table_list WHERE type = 'table'")
             kept = {name for (name,) in tables if reading.db.execute(f"SELECT 1 FROM {name}").fetchone()}
         assert list(gateway.client.search("flood")) == []
-        assert kept == {"facts", "sources", "sqlite_schema"}
+        assert kept == {"facts", "sources", "slots", "free_slots", "sqlite_schema"}
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from rosewire_gateway.queries.events import MEMBERS, find_event
 from rosewire_gateway.queries.filters import limits_time, time_range
 from rosewire_gateway.queries.paging import Integer, Pager
 from rosewire_gateway.queries.store import Reading
+from rosewire_gateway.store.schema import NOT_DELETED
 from rosewire_gateway.store.volume import Volume, fitting_step
 from rosewire_shared.v1 import gateway_pb2 as api
 from rosewire_shared.v1.post_pb2 import Post
@@ -29,7 +30,7 @@ def list_posts(reading: Reading, request: api.ListPostsRequest) -> api.ListPosts
     found = find_event(reading, request.event_id)
     beyond, direction = ("<", "DESC") if request.newest_first else (">", "ASC")
     rows = reading.db.execute(
-        f"""SELECT time_ms, key, {POST_COLUMNS} FROM posts WHERE event IN {MEMBERS} AND text NOT NULL
+        f"""SELECT time_ms, key, {POST_COLUMNS} FROM posts WHERE event IN {MEMBERS} AND {NOT_DELETED}
         {f"AND (time_ms, key) {beyond} (?, ?)" if pager.after else ""}
         ORDER BY time_ms {direction}, key {direction} LIMIT ?""",
         (found.survivor, *pager.after, pager.limit),

@@ -49,7 +49,7 @@ class Watcher:
             if head > (seen := self._offsets.get(source, _BEFORE_ALL)):
                 [(numbers,)] = reading.db.execute(
                     """SELECT json_group_array(number) FROM
-                    (SELECT number FROM changes WHERE source = ? AND offset > ? ORDER BY offset LIMIT ?)""",
+                    (SELECT number FROM log WHERE source = ? AND offset > ? ORDER BY offset LIMIT ?)""",
                     (number, seen, _CHANGES_AT_ONCE),
                 )
                 due += json.loads(numbers)

@@ -10,6 +10,7 @@ import numpy as np
 from rosewire_gateway.store.documents import TERM_BYTES, document, spaced_terms
 from rosewire_gateway.store.erasure import deleted_among, erase, note_quotes, quoted_ids, scrub
 from rosewire_gateway.store.records import Delete, Record, Source
+from rosewire_gateway.store.slots import put_in_slot
 from rosewire_gateway.store.volume import add_volume
 from rosewire_shared.posts import ROW, TOKEN, UNTIMED
 from rosewire_shared.settings.detection import DEFAULT_STREAM
@@ -74,8 +75,8 @@ class Batch:
             "UPDATE sources SET head = max(ifnull(head, ?1), ?1) WHERE number = ?2", (offset, number)
         )
         return self._db.execute(
-            "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)",
-            (number, offset, event, change.SerializeToString()),
+            "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)",
+            (number, offset, event, *put_in_slot(self._db, change)),
         ).lastrowid
 
     def _write_development(self, development: Development, source: Source, offset: int) -> None:
@@ -104,7 +105,7 @@ class Batch:
             summary.event.ClearField(bulky)
         change = self._write_change(summary, number, event.stream, source, offset)
         if status != Event.NEW:
-            self._db.execute("DELETE FROM changes WHERE number = ?", (replaced,))
+            self._db.execute("DELETE FROM log WHERE number = ?", (replaced,))
         self._db.execute(
             """UPDATE events SET version = ?, status = ?, size = ?, score = ifnull(?, 0), first_ms = ?,
             last_ms = ?, change = ? WHERE number = ?""",

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 from rosewire_gateway.store.documents import document
 from rosewire_gateway.store.records import Delete
+from rosewire_gateway.store.schema import NOT_DELETED
+from rosewire_gateway.store.slots import put_in_slot
 from rosewire_shared.settings.detection import DEFAULT_STREAM
 from rosewire_shared.v1.gateway_pb2 import Change
 
@@ -90,17 +92,21 @@ def _scrub_changes(db: sqlite3.Connection, stream: str, post_id: str) -> None:
         change = Change.FromString(body)
         if post_id in quoted_ids(change):
             scrub(change, post_id)
-            db.execute("UPDATE changes SET body = ? WHERE number = ?", (change.SerializeToString(), number))
+            db.execute("UPDATE log SET slot = ?, length = ? WHERE number = ?", (*put_in_slot(db, change), number))
         db.execute("REPLACE INTO facts VALUES ('remnants', 1)")
 
 
 def _blank_posts(db: sqlite3.Connection, stream: str, post_id: str) -> list[tuple[int, bytes, str]]:
     rows = db.execute(
-        """SELECT posts.number, event, terms, text FROM posts CROSS JOIN events ON events.number = event
-        WHERE posts.id = ? AND stream = ? AND text NOT NULL""",
+        f"""SELECT posts.number, event, terms, text FROM posts CROSS JOIN events ON events.number = event
+        WHERE posts.id = ? AND stream = ? AND {NOT_DELETED}""",
         (post_id, stream),
     ).fetchall()
     for number, event, _, _ in rows:
-        db.execute("UPDATE posts SET author = NULL, text = NULL, terms = NULL WHERE number = ?", (number,))
+        db.execute(
+            """UPDATE posts SET author = zeroblob(length(CAST(author AS BLOB))), terms = zeroblob(length(terms)),
+            text = zeroblob(length(CAST(text AS BLOB))) WHERE number = ?""",
+            (number,),
+        )
         note_quotes(db, event, [post_id])
     return [(number, terms, text) for number, _, terms, text in rows]

@@ -12,6 +12,11 @@ APPLICATION_ID = int.from_bytes(b"Rose")
 # Also stands for the way terms are hashed, as the search index holds them.
 VERSION = 1
 
+_FREE_SLOT = """
+UPDATE slots SET data = zeroblob(length(data)) WHERE number = old.slot;
+INSERT INTO free_slots SELECT length(data), number FROM slots WHERE number = old.slot;
+"""
+
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
@@ -41,13 +46,21 @@ CREATE TABLE details (event INTEGER PRIMARY KEY, embedding BLOB, words BLOB, tre
 CREATE VIRTUAL TABLE event_index USING fts5 (document, tokenize = ascii);
 
 -- Change messages: every announcement and development, and each event's latest version.
-CREATE TABLE changes (number INTEGER PRIMARY KEY, source INT, offset INT, event INT, body BLOB);
-CREATE INDEX changes_by_place ON changes (source, offset);
-CREATE INDEX changes_by_event ON changes (event);
+CREATE TABLE log (number INTEGER PRIMARY KEY, source INT, offset INT, event INT, slot INT, length INT);
+CREATE INDEX log_by_place ON log (source, offset);
+CREATE INDEX log_by_event ON log (event);
+CREATE TABLE slots (number INTEGER PRIMARY KEY, data BLOB);
+CREATE TABLE free_slots (size INT, slot INT, PRIMARY KEY (size, slot)) WITHOUT ROWID;
+CREATE TRIGGER change_dropped AFTER DELETE ON log BEGIN {_FREE_SLOT} END;
+CREATE TRIGGER change_rewritten AFTER UPDATE OF slot ON log BEGIN {_FREE_SLOT} END;
+CREATE VIEW changes AS SELECT log.number, source, offset, event, substr(data, 1, length) AS body
+    FROM log CROSS JOIN slots ON slots.number = slot;
+
 CREATE TABLE developments (id TEXT PRIMARY KEY, event INT, time_ms INT, change INT) WITHOUT ROWID;
 CREATE INDEX developments_by_event ON developments (event, time_ms, id);
 
--- A deleted post keeps its row, without text, so that volumes still add up to sizes.
+-- A deleted post keeps its row, so that volumes add up to sizes and no row moves (see slots.py).
+-- Its author, text and terms become blobs of zeros.
 CREATE TABLE posts (
     number INTEGER PRIMARY KEY, event INT, time_ms INT, key INT, untimed INT, stored_s INT,
     id TEXT, author TEXT, text TEXT, terms BLOB
@@ -63,6 +76,8 @@ CREATE INDEX deletes_by_age ON deletes (stored_s);
 CREATE TABLE quotes (post_id TEXT, event INT, PRIMARY KEY (post_id, event)) WITHOUT ROWID;
 CREATE INDEX quotes_by_event ON quotes (event);
 """
+
+NOT_DELETED = "typeof(text) = 'text'"
 
 # Apart, since building them after a bulk load is quicker than keeping them up.
 POST_INDEXES = """

@@ -8,7 +8,7 @@ from rosewire_gateway.store.erasure import unindex
 _EXPIRED_POSTS = 5000
 _EXPIRED_EVENTS = 200
 _MERGED_PAGES = 500
-_EVENT_TABLES = ("details", "changes", "developments", "volumes", "deliveries", "quotes")
+_EVENT_TABLES = ("details", "log", "developments", "volumes", "deliveries", "quotes")
 
 
 def expire_posts(db: sqlite3.Connection, before_s: int) -> bool:
@@ -21,7 +21,7 @@ def expire_posts(db: sqlite3.Connection, before_s: int) -> bool:
             break
         expired.append(row[1:])
     if expired:
-        unindex(db, [post for post in expired if post[2] is not None])
+        unindex(db, [post for post in expired if isinstance(post[2], str)])
         db.execute("DELETE FROM posts WHERE number <= ?", (expired[-1][0],))
     return len(expired) < _EXPIRED_POSTS
 

@@ -1,0 +1,28 @@
+"""Where changes keep their text: rows that are overwritten in place, and never resized or removed.
+
+When SQLite moves rows between pages it can leave a copy behind, which not even secure_delete clears.
+A slot never moves. The schema's triggers zero it, and list it as free, when its change lets go of it.
+"""
+
+import sqlite3
+
+from rosewire_shared.v1.gateway_pb2 import Change
+
+# Coarser sizes are reused more often, and waste more.
+_GRAIN_BYTES = 128
+
+
+def put_in_slot(db: sqlite3.Connection, change: Change) -> tuple[int | None, int]:
+    """The slot, and how much of it the change fills."""
+    body = change.SerializeToString()
+    free = db.execute(
+        "SELECT size, slot FROM free_slots WHERE size >= ?1 AND size <= 2 * ?1 + ?2 ORDER BY size LIMIT 1",
+        (len(body), _GRAIN_BYTES),
+    ).fetchone()
+    if free is None:
+        padded = body + bytes(-len(body) % _GRAIN_BYTES)
+        return db.execute("INSERT INTO slots VALUES (NULL, ?)", (padded,)).lastrowid, len(body)
+    size, slot = free
+    db.execute("DELETE FROM free_slots WHERE size = ? AND slot = ?", free)
+    db.execute("UPDATE slots SET data = ? WHERE number = ?", (body.ljust(size, b"\0"), slot))
+    return slot, len(body)
