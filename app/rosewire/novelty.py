@@ -46,7 +46,7 @@ def score_novelty(
 
 @contextmanager
 def open_topics(posts: Any, options: ReadOptions) -> Iterator[PostSource]:
-    """Posts with their topic as their stream. Unless the options name a field, it is `topic`, if there is one."""
+    """Posts with their topic as their stream. The field is the options', or else `topic` if there is one."""
     if options.stream_field is not None:
         with open_posts(posts, options) as source:
             yield source

@@ -140,6 +140,5 @@ def _seat(memory: Memory, reading: Reading, number: int, row: Any, time_ms: int)
         post.earlier_voice, aspect.last_voice = aspect.last_voice, totals.posts
         count_recent(aspect, totals.age)
         count_terms(memory, reading, number)
-        count_words(memory, reading)
-    totals.posts += 1
+    count_words(memory, reading)
     return slot, is_voice

@@ -22,14 +22,13 @@ TOTALS = np.dtype(
     [
         ("now_ms", "<i8"),  # The latest time seen.
         ("posts", "<i8"),  # Ever put in the window. Post number n has slot n % WINDOW.
-        ("voices", "<i8"),  # Posts that were independent of the others in their aspect.
         ("uses", "<i8"),  # Their terms.
         ("words", "<i8"),
         ("aspects", "<i8"),  # Slots ever used.
         ("free_aspect", "<i8"),
         ("announced", "<i8"),
         ("age", "<f8"),  # Every "recent" count fades by e for each unit of this.
-        ("recent", "<f8"),  # Voices.
+        ("recent", "<f8"),  # Posts.
         ("fatigue", "<f8"),  # Announcements, fading with time.
     ]
 )
@@ -67,7 +66,7 @@ ASPECT = np.dtype(
         ("last_ms", "<i8"),
         ("last_voice", "<i8"),
         ("uses", "<i8"),
-        ("voices", "<i8"),
+        ("voices", "<i8"),  # Its posts that were independent of the others. Only they are counted.
         ("age", "<f8"),  # When `recent` was right.
         ("recent", "<f4"),
         ("members", "<i2"),  # In the window. With none left, the slot is free.

@@ -27,7 +27,7 @@ CORE_SHARE = 0.4
 # It is news if it runs at this many times its earlier rate in the event, and was not announced lately.
 LEAST_LIFT = 3.0
 TOLD_MS = DAY_MS
-_PRIOR_VOICES = 50.0
+_PRIOR_POSTS = 50.0
 # A development needs such words worth this many rare ones, making this share of what its aspect says.
 LEAST_TELLING = 1.4
 LEAST_NEWS_SHARE = 0.5
@@ -50,7 +50,7 @@ def pass_time(memory: Memory, time_ms: int) -> None:
 @inner_kernel
 def _is_news(totals: Any, word: Any) -> bool:
     lately = recent(word, totals.age)
-    earlier_share = (word.uses - lately + 0.5) / (totals.voices - totals.recent + _PRIOR_VOICES)
+    earlier_share = (word.uses - lately + 0.5) / (totals.posts - totals.recent + _PRIOR_POSTS)
     return bool(word.told_until_ms < totals.now_ms and lately >= LEAST_LIFT * earlier_share * totals.recent)
 
 

@@ -20,7 +20,7 @@ FADE_PER_TERM = 0.03
 BASE_MASS = 20_000.0
 # H starts from the root of a word's frequency in its language: one use at this zipf.
 _BASE_ZIPF = 40
-# As keywords, words this common in their language say as little as a name does, and words this rare say the most.
+# As keywords, words this common in their language say least, and words this rare say most.
 _EMPTY_ZIPF, _TELLING_ZIPF = 60, 40
 _LEAST_TELLING = 0.2
 
@@ -63,7 +63,7 @@ def read_terms(memory: Memory, tokens: Array, terms: Array, places: Array) -> in
 
 @inner_kernel
 def idf(memory: Memory, uses: int) -> float:
-    return math.log((memory.totals[0].voices + PRIOR_POSTS) / (uses + PRIOR_USES))
+    return math.log((memory.totals[0].posts + PRIOR_POSTS) / (uses + PRIOR_USES))
 
 
 @inner_kernel
@@ -99,7 +99,7 @@ def count_recent(counted: Any, age: float) -> None:
 @inner_kernel
 def count_words(memory: Memory, reading: Reading) -> None:
     totals = memory.totals[0]
-    totals.voices += 1
+    totals.posts += 1
     totals.recent += 1
     totals.uses += len(reading.terms)
     for term in reading.terms:

@@ -25,8 +25,8 @@ def run(request, tmp_path):
         path = tmp_path / "posts.jsonl"
         path.write_text("".join(content))
         source = str(path) if request.param == "file" else "-"
-        with path.open("rb") as given:
-            return CliRunner().invoke(app, ["developments", source, *options], given, catch_exceptions=False)
+        arguments = ["developments", source, *options]
+        return CliRunner().invoke(app, arguments, path.read_bytes(), catch_exceptions=False)
 
     return run
 

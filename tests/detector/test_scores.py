@@ -24,8 +24,7 @@ def exact_scores(texts, step_ms):
     uses, weights, posts, dishes = Counter(), {}, [], []
     for index, words in enumerate(map(str.split, texts)):
         for place, word in enumerate(words):
-            voices = sum(len(dish["openings"]) for dish in dishes)
-            idf = math.log((voices + vocabulary.PRIOR_POSTS) / (uses[word] + vocabulary.PRIOR_USES))
+            idf = math.log((len(posts) + vocabulary.PRIOR_POSTS) / (uses[word] + vocabulary.PRIOR_USES))
             weights[word] = idf / (1 + vocabulary.FADE_PER_TERM * place)
 
         def fresh(then, now=index):
@@ -62,7 +61,7 @@ def exact_scores(texts, step_ms):
         if tuple(words[:3]) not in dish["openings"]:
             dish["openings"].add(tuple(words[:3]))
             dish["counts"].update(words)
-            uses.update(words)
+        uses.update(words)
 
 
 # So few posts and words that none of the kernel's limits is reached.
