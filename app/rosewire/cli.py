@@ -5,7 +5,12 @@ import sys
 import typer
 
 from rosewire.commands.developments import developments
+from rosewire.commands.publish import publish
+from rosewire.commands.run import run
 from rosewire.commands.serve import serve
+from rosewire.commands.status import status
+from rosewire.commands.up import up
+from rosewire.commands.watch import watch
 from rosewire.errors import UserError
 
 app = typer.Typer(
@@ -16,6 +21,8 @@ app = typer.Typer(
 )
 app.command()(developments)
 app.command()(serve)
+for command in (up, run, publish, watch, status):
+    app.command(rich_help_panel="On Kafka")(command)
 
 
 def main() -> None:

@@ -63,7 +63,7 @@ def run_gateway(settings: Settings, monitor: Monitor, stop: threading.Event) -> 
 
 @contextmanager
 def _claimed_store(settings: Settings) -> Iterator[Path]:
-    """The first store that no other replica has open. Named by Kafka's id for the topic, as its offsets are."""
+    """The first store that no other replica has open. Its offsets hold for one topic id alone."""
     with open_admin(settings.kafka) as admin:
         [topic] = admin.describe_topics([full_name(settings.kafka, Channel.EVENTS)])
     folder = settings.service.data_dir / "gateway"

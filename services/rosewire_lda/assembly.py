@@ -16,6 +16,8 @@ from rosewire_shared.snapshot import State
 from rosewire_shared.v1.pipeline_pb2 import TermBatch
 
 _NEVER = np.iinfo(np.int64).max
+# Per stream. Past it the oldest tick closes early, as when one partition's dates are far behind.
+MAX_WAITING_POSTS = 500_000
 
 
 class ClosedTick(NamedTuple):
@@ -49,13 +51,24 @@ class _OpenStream:
         """The ticks that every partition heard from lately has left behind."""
         open_end_ms = self.open_ends_ms.min(where=self.heard_ms > heard_after_ms, initial=_NEVER)
         for end_ms in sorted(end_ms for end_ms in self.waiting if end_ms < open_end_ms):
-            self.closed_end_ms = end_ms
-            yield end_ms, Posts.joined(self.waiting.pop(end_ms))
+            yield self._pop(end_ms)
+
+    def shed(self) -> Iterator[tuple[int, Posts]]:
+        excess = sum(len(posts) for parts in self.waiting.values() for posts in parts) - MAX_WAITING_POSTS
+        while excess > 0:
+            end_ms, posts = self._pop(min(self.waiting))
+            excess -= len(posts)
+            yield end_ms, posts
+
+    def _pop(self, end_ms: int) -> tuple[int, Posts]:
+        self.closed_end_ms = end_ms
+        return end_ms, Posts.joined(self.waiting.pop(end_ms))
 
 
 class TickAssembler:
     def __init__(self, idle_ms: int) -> None:
         self._idle_ms = idle_ms
+        self._now_ms = 0
         self._clocks_ms: list[int] = []
         self._last_sequences: list[int] = []
         self._rounds: dict[int, list[TermBatch]] = {}
@@ -76,13 +89,25 @@ class TickAssembler:
         if position.partitions == 1:
             yield from self._apply(position.clock_ms, [batch])
             return
-        self._rounds.setdefault(position.clock_ms, []).append(batch)
+        if batch.streams or position.flush:
+            self._rounds.setdefault(position.clock_ms, []).append(batch)
         passed_ms = min(self._clocks_ms)
         for clock_ms in sorted(clock_ms for clock_ms in self._rounds if clock_ms < passed_ms):
             yield from self._apply(clock_ms, self._rounds.pop(clock_ms))
+        yield from self._advance(passed_ms)
+
+    def _advance(self, clock_ms: int) -> Iterator[ClosedTick]:
+        """What time alone does. One long step closes the same ticks as many short ones."""
+        if clock_ms <= self._now_ms:
+            return
+        self._now_ms = clock_ms
+        yield from self._close(clock_ms - self._idle_ms)
+        for name, stream in sorted(self._streams.items()):
+            for end_ms, posts in stream.shed():
+                yield ClosedTick(name, end_ms, posts)
 
     def _apply(self, clock_ms: int, batches: list[TermBatch]) -> Iterator[ClosedTick]:
-        yield from self._close(clock_ms - self._idle_ms)
+        yield from self._advance(clock_ms)
         for batch in sorted(batches, key=lambda batch: batch.position.partition):
             self._take_in(batch)
         flush = any(batch.position.flush for batch in batches)
@@ -111,6 +136,7 @@ class TickAssembler:
 
     def state(self) -> State:
         return {
+            "now_ms": self._now_ms,
             "clocks_ms": self._clocks_ms,
             "last_sequences": self._last_sequences,
             "rounds": [batch.SerializeToString() for batches in self._rounds.values() for batch in batches],
@@ -128,6 +154,7 @@ class TickAssembler:
         }
 
     def restore(self, state: State) -> None:
+        self._now_ms = state["now_ms"]
         self._clocks_ms, self._last_sequences = state["clocks_ms"], state["last_sequences"]
         for batch in map(TermBatch.FromString, state["rounds"]):
             self._rounds.setdefault(batch.position.clock_ms, []).append(batch)

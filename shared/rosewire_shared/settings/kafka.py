@@ -16,37 +16,49 @@ Mechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "GSSAPI"]
 class KafkaSettings(Section):
     """The security settings keep kafka-python's names, and reach it unchanged."""
 
-    brokers: str = Field(f"127.0.0.1:{LOCAL_BROKER_PORT}", description="HOST:PORT, or several with commas.")
+    brokers: str = Field(
+        default=f"127.0.0.1:{LOCAL_BROKER_PORT}", description="HOST:PORT, or several with commas."
+    )
     prefix: str = Field(
-        "rosewire", pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$", description="Starts every topic and group."
+        default="rosewire",
+        pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$",
+        description="Starts every topic and group.",
     )
     feeds_partitions: int = Field(
-        2, ge=1, le=1024, description="The most tokenizers that can share the work."
+        default=2, ge=1, le=1024, description="The most tokenizers that can share the work."
     )
-    partitions: int = Field(4, ge=1, le=1024, description="The same for each service after lda.")
+    partitions: int = Field(default=4, ge=1, le=1024, description="The same for each service after lda.")
     replication: int | None = Field(
-        None, ge=1, description="Copies of each partition. Unset: as the broker's."
+        default=None, ge=1, description="Copies of each partition. Unset: as the broker's."
     )
-    retention: Duration = Field(timedelta(days=7), description="How long topics keep their records.")
-    output_format: Literal["protobuf", "json"] = Field("protobuf", description="Of the three output topics.")
-    max_streams: int = Field(32, ge=1, le=10_000, description="Streams that one feeds partition admits.")
+    retention: Duration = Field(default=timedelta(days=7), description="How long topics keep their records.")
+    output_format: Literal["protobuf", "json"] = Field(
+        default="protobuf", description="Of the three output topics."
+    )
+    max_streams: int = Field(
+        default=32, ge=1, le=10_000, description="Streams that one feeds partition admits."
+    )
 
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = Field(
-        "PLAINTEXT", description="PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL."
+        default="PLAINTEXT", description="PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL."
     )
     sasl_mechanism: Mechanism | None = Field(
-        None, description="PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or GSSAPI."
+        default=None, description="PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or GSSAPI."
     )
-    sasl_plain_username: str | None = Field(None, description="For PLAIN and SCRAM.")
-    sasl_plain_password: SecretStr | None = Field(None, description="For PLAIN and SCRAM.")
+    sasl_plain_username: str | None = Field(default=None, description="For PLAIN and SCRAM.")
+    sasl_plain_password: SecretStr | None = Field(default=None, description="For PLAIN and SCRAM.")
     sasl_kerberos_service_name: str = Field(
-        "kafka", description="For GSSAPI, which needs the gssapi package."
+        default="kafka", description="For GSSAPI, which needs the gssapi package."
     )
-    ssl_cafile: FilePath | None = Field(None, description="Authorities to trust. Unset: the system's.")
-    ssl_certfile: FilePath | None = Field(None, description="This client's certificate, in PEM.")
-    ssl_keyfile: FilePath | None = Field(None, description="This client's key, in PEM.")
-    ssl_password: SecretStr | None = Field(None, description="Of that key.")
-    ssl_check_hostname: bool = Field(True, description="Check that the broker's certificate names it.")
+    ssl_cafile: FilePath | None = Field(
+        default=None, description="Authorities to trust. Unset: the system's."
+    )
+    ssl_certfile: FilePath | None = Field(default=None, description="This client's certificate, in PEM.")
+    ssl_keyfile: FilePath | None = Field(default=None, description="This client's key, in PEM.")
+    ssl_password: SecretStr | None = Field(default=None, description="Of that key.")
+    ssl_check_hostname: bool = Field(
+        default=True, description="Check that the broker's certificate names it."
+    )
 
     @field_validator("brokers")
     @classmethod
@@ -60,7 +72,7 @@ class KafkaSettings(Section):
 
     @model_validator(mode="after")
     def _security_is_whole(self) -> Self:
-        """A password or certificate that the protocol would ignore means a connection less safe than meant."""
+        """A secret that the protocol would ignore means a connection less safe than was meant."""
         if self.security_protocol.startswith("SASL"):
             if self.sasl_mechanism is None:
                 raise ValueError(f"{self.security_protocol} needs sasl_mechanism")

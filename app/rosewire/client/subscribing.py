@@ -1,0 +1,121 @@
+"""Following the output topics."""
+
+import logging
+import math
+import time
+from collections import OrderedDict, deque
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, suppress
+from typing import Self
+
+from kafka.errors import CommitFailedError, KafkaTimeoutError, RebalanceInProgressError
+
+from rosewire.client.addressing import Kafka, settings_of
+from rosewire_shared.kafka.connection import explained_errors, new_consumer
+from rosewire_shared.kafka.records import Record, decode
+from rosewire_shared.kafka.topics import PUBLIC_MESSAGES, partitions_of
+from rosewire_shared.records.options import BadRecordError
+from rosewire_shared.stage import Channel
+from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
+
+Change = Event | Development | EventPosts
+
+# Ids remembered to drop redeliveries, which reach back a second or so.
+_REMEMBERED = 100_000
+_log = logging.getLogger(__name__)
+
+
+class Subscriber:
+    """Events and developments as they happen, and with `posts` each event's posts too.
+
+    Each event's versions come in order, and once. There is no order between events and developments.
+    With a `group`, subscribers share the work and resume where the group left off; what the last one was
+    handling comes again. Without, it begins now or, given `from_start`, with all that Kafka still has.
+    """
+
+    def __init__(
+        self,
+        kafka: Kafka = None,
+        *,
+        from_start: bool = False,
+        streams: Collection[str] = (),
+        posts: bool = False,
+        group: str | None = None,
+    ) -> None:
+        self._kafka = settings_of(kafka)
+        self._streams = {streams} if isinstance(streams, str) else set(streams)
+        self._group = group
+        self._versions: OrderedDict[tuple[type, str], int] = OrderedDict()
+        self._polled: deque[Record] = deque()
+        self._is_committed = True
+        names = [name for name in PUBLIC_MESSAGES if posts or name != Channel.EVENT_POSTS]
+        with explained_errors(self._kafka), ExitStack() as opened:
+            reset = "earliest" if from_start or not group else "latest"
+            self._consumer = new_consumer(self._kafka, group_id=group, auto_offset_reset=reset)
+            opened.callback(self.close)
+            kinds = {
+                partition: PUBLIC_MESSAGES[name]
+                for name in names
+                for partition in partitions_of(self._consumer, self._kafka, name)
+            }
+            self._kinds = {partition.topic: kind for partition, kind in kinds.items()}
+            if group:
+                self._consumer.subscribe(list(self._kinds))
+            else:
+                self._consumer.assign(list(kinds))
+                for partition, end in ({} if from_start else self._consumer.end_offsets(list(kinds))).items():
+                    self._consumer.seek(partition, end)
+            opened.pop_all()
+
+    def __iter__(self) -> Iterator[Change]:
+        return self.changes()
+
+    def changes(self, quiet_s: float = math.inf) -> Iterator[Change]:
+        """Ends once nothing has come for `quiet_s`. Another call carries on."""
+        heard_at = time.monotonic()
+        while True:
+            while self._polled:
+                if (change := self._fresh(self._polled.popleft())) is not None:
+                    yield change
+                heard_at = time.monotonic()
+            with explained_errors(self._kafka):
+                self._commit()
+                remaining_s = heard_at + quiet_s - time.monotonic()
+                if remaining_s <= 0:
+                    return
+                for records in self._consumer.poll(1000 * min(remaining_s, 2)).values():
+                    self._polled += records
+                    self._is_committed = False
+
+    def _commit(self) -> None:
+        if self._group and not self._is_committed:
+            with suppress(CommitFailedError, RebalanceInProgressError, KafkaTimeoutError):  # They come again.
+                self._consumer.commit()
+            self._is_committed = True
+
+    def _fresh(self, record: Record) -> Change | None:
+        try:
+            change: Change = decode(record, self._kinds[record.topic])
+        except BadRecordError as error:
+            _log.warning("passed over offset %d of %s: %s", record.offset, record.topic, error)
+            return None
+        if self._streams and change.stream not in self._streams:
+            return None
+        key = (type(change), change.event_id if isinstance(change, EventPosts) else change.id)
+        version = 1 if isinstance(change, Development) else change.version
+        if version <= self._versions.get(key, 0):
+            return None
+        self._versions[key] = version
+        self._versions.move_to_end(key)
+        if len(self._versions) > _REMEMBERED:
+            self._versions.popitem(last=False)
+        return change
+
+    def close(self) -> None:
+        self._consumer.close(autocommit=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,54 @@
+"""What the commands that talk to Kafka have in common."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from rosewire.errors import UserError
+
+if TYPE_CHECKING:
+    from rosewire_shared.settings.root import Settings
+
+Brokers = Annotated[
+    str | None,
+    typer.Option("--kafka", metavar="HOST:PORT", help="The brokers; 127.0.0.1:9092 unless set elsewhere."),
+]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of settings.")]
+
+
+@contextmanager
+def kafka_settings(
+    config: Path | None, brokers: str | None, **sections: dict[str, Any]
+) -> Iterator["Settings"]:
+    """The settings. Faults in them, and Kafka's within the block, become plain messages."""
+    from rosewire_gateway.errors import SetupError
+    from rosewire_shared.kafka.connection import KafkaSetupError, explained_errors
+    from rosewire_shared.settings.root import SettingsError, load_settings
+    from rosewire_shared.snapshot import SnapshotError
+
+    try:
+        settings = load_settings(config, {"kafka": {"brokers": brokers}, **sections})
+        with explained_errors(settings.kafka):
+            yield settings
+    except (SettingsError, KafkaSetupError, SetupError, SnapshotError) as error:
+        raise UserError(str(error)) from error
+
+
+def use_one_thread() -> None:
+    """Services scale by processes, whose cores idle math threads would take. Call before numpy loads."""
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
+
+def on_stop_signals(action: Callable[[], None]) -> None:
+    """Ctrl-C, SIGTERM and, unless under nohup, the closing of the terminal."""
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+        numbers.append(signal.SIGHUP)
+    for number in numbers:
+        signal.signal(number, lambda *_: action())

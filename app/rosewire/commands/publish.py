@@ -1,0 +1,75 @@
+"""`rosewire publish`: posts into Kafka, from files, standard input or Bluesky."""
+
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rosewire.commands.kafka_options import Brokers, Config, kafka_settings
+from rosewire.commands.reading import ReadOptions, with_read_options
+from rosewire.errors import UserError
+
+_BLUESKY = "Following Bluesky"
+
+
+@with_read_options
+def publish(
+    reading: ReadOptions,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Files or folders of posts; - is standard input.", show_default=False),
+    ] = None,
+    rate: Annotated[
+        float | None, typer.Option(min=0.01, metavar="N", help="Posts per second. Unset: at full speed.")
+    ] = None,
+    stream: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="For posts that name none. Give each replay of old posts its own."),
+    ] = "",
+    bluesky: Annotated[
+        bool, typer.Option("--bluesky", help="Every new public post, until Ctrl-C.", rich_help_panel=_BLUESKY)
+    ] = False,
+    language: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TAG", help="Only these languages, such as en,ja.", rich_help_panel=_BLUESKY),
+    ] = None,
+    url: Annotated[
+        str | None,
+        typer.Option(help="Another Jetstream server than Bluesky's own.", rich_help_panel=_BLUESKY),
+    ] = None,
+    kafka: Brokers = None,
+    config: Config = None,
+) -> None:
+    """Publish posts to Kafka, in the order of their times."""
+    if bluesky == bool(files):
+        raise UserError("give either files, or - for standard input, or --bluesky")
+    if (language or url) and not bluesky:
+        raise UserError("--language and --url go with --bluesky")
+    if bluesky and rate:
+        raise UserError("--rate is for files; Bluesky comes at its own")
+
+    from rosewire.client.publishing import Publisher
+    from rosewire.readers import open_posts
+    from rosewire.readers.bluesky import follow
+    from rosewire.replay import at_rate, dated_like_neighbours
+
+    with kafka_settings(config, kafka) as settings, ExitStack() as opened:
+        publisher = opened.enter_context(Publisher(settings.kafka, stream=stream))
+        source = None
+        if bluesky:
+            feeds = opened.enter_context(closing(follow(url, language or ())))  # type: ignore[type-var]
+        else:
+            source = opened.enter_context(open_posts(files, reading))
+            feeds = dated_like_neighbours(source.feeds(), source.time_sample_ms)
+        deletes = 0
+        try:
+            for feed in at_rate(feeds, rate) if rate else feeds:
+                publisher.publish_feed(feed)
+                deletes += len(feed.deleted_ids)
+        finally:
+            summary = f"Published {publisher.published:,} posts"
+            summary += f" and {deletes:,} delete notices" if deletes else ""
+            summary += f"; skipped {source.skipped:,}" if source and source.skipped else ""
+            print(*(source.problems if source else ()), f"{summary}.", sep="\n", file=sys.stderr)

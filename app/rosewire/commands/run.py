@@ -1,0 +1,45 @@
+"""`rosewire run`: one replica of one service."""
+
+import logging
+import os
+import threading
+from typing import Annotated
+
+import typer
+
+from rosewire.commands.kafka_options import Brokers, Config, kafka_settings, on_stop_signals, use_one_thread
+from rosewire.errors import UserError
+
+
+def run(
+    service: Annotated[
+        str,
+        typer.Argument(
+            help="tokenizer, lda, mvbrt, transr, clusterer, detector or gateway.", show_default=False
+        ),
+    ],
+    kafka: Brokers = None,
+    config: Config = None,
+) -> None:
+    """Run one service on Kafka. Run it again, anywhere, for another replica."""
+    use_one_thread()
+    stop = threading.Event()
+
+    # A second signal ends it at once, which is as safe as the first.
+    on_stop_signals(lambda: os._exit(1) if stop.is_set() else stop.set())
+
+    from rosewire.service import run_service
+    from rosewire_shared.kafka.logs import start_logging
+    from rosewire_shared.kafka.topics import SERVICES
+
+    if service not in SERVICES:
+        raise UserError(f"there is no service {service!r}; there are {', '.join(SERVICES)}")
+    try:
+        with kafka_settings(config, kafka) as settings:
+            start_logging(service, settings.service)
+            run_service(service, settings, stop)
+    except UserError:
+        raise
+    except Exception:
+        logging.getLogger(__name__).exception("failed; nothing more was committed")
+        raise typer.Exit(1) from None

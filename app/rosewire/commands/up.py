@@ -1,0 +1,107 @@
+"""`rosewire up`: every service on this machine."""
+
+import logging
+import re
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rosewire.commands.kafka_options import Config, kafka_settings, on_stop_signals, use_one_thread
+from rosewire.errors import UserError
+
+if TYPE_CHECKING:
+    from rosewire_shared.settings.root import Settings
+
+_MAX_REPLICAS = 64
+
+
+def up(
+    kafka: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Use this Kafka, and start none here.")
+    ] = None,
+    scale: Annotated[
+        list[str] | None, typer.Option(metavar="SERVICE=N", help="Replicas, such as lda=2. May be repeated.")
+    ] = None,
+    tick: Annotated[
+        str | None, typer.Option(metavar="LENGTH", help="How often results go out; 10s unless set.")
+    ] = None,
+    shards: Annotated[
+        int | None, typer.Option(help="LDA shards: the most lda replicas that can share the work.")
+    ] = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where the local Kafka and the gateway keep their data."),
+    ] = None,
+    broker_port: Annotated[int, typer.Option(min=1, max=65535, help="Of the local Kafka.")] = 9092,
+    config: Config = None,
+) -> None:
+    """Run all services as local processes, with a local Apache Kafka unless you name one."""
+    use_one_thread()
+    from rosewire.local.broker import LocalBroker
+    from rosewire.local.supervisor import Supervisor
+    from rosewire.local.warm_up import warming_up
+    from rosewire_shared.kafka.connection import open_admin
+    from rosewire_shared.kafka.logs import start_logging
+    from rosewire_shared.kafka.topics import ensure_topics
+    from rosewire_shared.settings.root import CONFIG_VARIABLE, load_settings, variable_of
+
+    counts = _parse_scale(scale or [])
+    options: dict[str, dict[str, object]] = {
+        "detection": {"tick": tick, "shards": shards},
+        "service": {"data_dir": data},
+    }
+    stop, hurry = threading.Event(), threading.Event()
+    with kafka_settings(config, kafka, **options) as asked, ExitStack() as running:
+        broker = None
+        if "brokers" not in asked.kafka.model_fields_set:
+            broker = LocalBroker(asked.service.data_dir / "kafka", broker_port)
+        options["kafka"] = {"brokers": broker.address if broker else kafka}
+        if "log_format" not in asked.service.model_fields_set:
+            options["service"]["log_format"] = "text"
+        settings = load_settings(config, options)
+        start_logging("up", settings.service)
+        _note_spare_replicas(settings, counts)
+        on_stop_signals(_abort)
+        with warming_up():
+            if broker:
+                running.enter_context(broker)
+            with open_admin(settings.kafka) as admin:
+                ensure_topics(admin, settings)
+        on_stop_signals(lambda: (hurry if stop.is_set() else stop).set())
+        variables = {
+            variable_of(section, name): str(value)
+            for section, fields in options.items()
+            for name, value in fields.items()
+            if value is not None
+        }
+        variables |= {CONFIG_VARIABLE: str(config)} if config else {}
+        Supervisor(settings, variables, counts, broker).run(stop, hurry)
+
+
+def _abort() -> None:
+    raise KeyboardInterrupt
+
+
+def _parse_scale(typed: list[str]) -> dict[str, int]:
+    from rosewire_shared.kafka.topics import SERVICES
+
+    counts = {}
+    for entry in (entry for each in typed for entry in each.split(",")):
+        match = re.fullmatch(r"\s*(\w+)\s*=\s*(\d{1,9})\s*", entry)
+        if not match or match[1] not in SERVICES or int(match[2]) > _MAX_REPLICAS:
+            raise UserError(
+                f"--scale {entry!r}: write SERVICE=N, with N up to {_MAX_REPLICAS} "
+                f"and SERVICE one of {', '.join(SERVICES)}"
+            )
+        counts[match[1]] = int(match[2])
+    return counts
+
+
+def _note_spare_replicas(settings: "Settings", counts: dict[str, int]) -> None:
+    if counts.get("lda", 1) > settings.detection.shards:
+        logging.getLogger(__name__).warning(
+            "lda has more replicas than shards, so some only stand by; --shards sets them, on new topics"
+        )

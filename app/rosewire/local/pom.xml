@@ -1,0 +1,20 @@
+<!-- What the local broker needs, for Maven to fetch. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>rosewire</groupId>
+  <artifactId>local-broker</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>4.2.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,138 @@
+"""The services as local processes: restarted if they die, and stopped in the order of the flow."""
+
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from kafka.errors import KafkaError
+
+from rosewire.errors import UserError
+from rosewire.local.broker import LocalBroker
+from rosewire_shared.kafka.connection import open_admin
+from rosewire_shared.kafka.status import ServiceStatus, read_status
+from rosewire_shared.kafka.topics import GATEWAY, SERVICES
+from rosewire_shared.settings.root import Settings, variable_of
+
+# Shared by all services. What is not worked off by then waits in Kafka for the next start.
+_DRAIN_S = 20
+_EXIT_S = 60
+_RESTART_PAUSE_S = 5
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Replica:
+    service: str
+    environment: dict[str, str]
+    process: "subprocess.Popen[bytes]" = field(init=False)
+    started_at: float = field(init=False)
+
+    def start(self) -> None:
+        self.started_at = time.monotonic()
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "rosewire", "run", self.service],
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            start_new_session=True,  # Ctrl-C is for the supervisor, which stops them in order.
+        )
+
+
+class Supervisor:
+    """`variables` give the services whatever of `settings` is not already in the environment."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        variables: Mapping[str, str],
+        scale: Mapping[str, int],
+        broker: LocalBroker | None,
+    ) -> None:
+        self._settings = settings
+        self._broker = broker
+        self._counts = {name: scale.get(name, 1) for name in SERVICES}
+        self._replicas: list[_Replica] = []
+        self._environment = {**os.environ, **variables}
+
+    def run(self, stop: threading.Event, hurry: threading.Event) -> None:
+        """Until `stop` is set. `hurry` cuts the draining short."""
+        is_up = False
+        try:
+            self._start()
+            while not stop.wait(0.5):
+                self._revive(is_up)
+                if not is_up and (is_up := self._is_up()):
+                    _log.info(
+                        "all services are up; Ctrl-C stops them",
+                        extra={"brokers": self._settings.kafka.brokers},
+                    )
+        finally:
+            self._stop(time.monotonic() + (_DRAIN_S if is_up else 0), hurry)
+
+    def _start(self) -> None:
+        first_ports = {("service", "monitor_port"): self._settings.service.monitor_port}
+        for name, count in self._counts.items():
+            for number in range(count):
+                ports = {place: port + len(self._replicas) for place, port in first_ports.items() if port}
+                if name == GATEWAY.name and self._settings.gateway.port:
+                    ports["gateway", "port"] = self._settings.gateway.port + number
+                replica = _Replica(
+                    name,
+                    self._environment | {variable_of(*place): str(port) for place, port in ports.items()},
+                )
+                replica.start()
+                self._replicas.append(replica)
+
+    def _revive(self, was_up: bool) -> None:
+        if self._broker and self._broker.process.poll() is not None:
+            _log.error("the local Kafka exited; restarting it")
+            self._broker.start()
+        for replica in self._replicas:
+            if replica.process.poll() is None:
+                continue
+            if not was_up:
+                raise UserError(f"{replica.service} could not start; its own message is above")
+            if time.monotonic() - replica.started_at > _RESTART_PAUSE_S:
+                _log.error(
+                    f"{replica.service} exited; restarting it", extra={"code": replica.process.returncode}
+                )
+                replica.start()
+
+    def _statuses(self) -> dict[str, ServiceStatus]:
+        """Empty if Kafka cannot say."""
+        try:
+            with open_admin(self._settings.kafka) as admin:
+                return {each.service: each for each in read_status(admin, self._settings).services}
+        except KafkaError:
+            return {}
+
+    def _is_up(self) -> bool:
+        statuses = self._statuses()
+        return bool(statuses) and all(
+            statuses[name].health == "ok" and len(statuses[name].replicas) >= count
+            for name, count in self._counts.items()
+            if count
+        )
+
+    def _stop(self, deadline: float, hurry: threading.Event) -> None:
+        _log.info("stopping; Ctrl-C again to leave the backlog in Kafka")
+        for name in SERVICES:
+            replicas = [replica for replica in self._replicas if replica.service == name]
+            # The first service stops at once, as its input may never end.
+            while replicas and replicas[0] is not self._replicas[0] and time.monotonic() < deadline:
+                status = self._statuses().get(name)
+                if status is None or status.lag == 0 or hurry.wait(0.2):
+                    break
+            for replica in replicas:
+                replica.process.terminate()
+            for replica in replicas:
+                try:
+                    replica.process.wait(_EXIT_S)
+                except subprocess.TimeoutExpired:
+                    _log.error(f"{name} did not stop; killing it, which loses nothing")
+                    replica.process.kill()
+                    replica.process.wait()

@@ -1,0 +1,43 @@
+"""One replica of one service, in this process. It imports that service's code and no other's."""
+
+import logging
+import threading
+from functools import partial
+from pkgutil import resolve_name
+
+from rosewire_shared.kafka.connection import explained_errors, open_admin
+from rosewire_shared.kafka.monitor import Monitor
+from rosewire_shared.kafka.runner import StageRunner
+from rosewire_shared.kafka.topics import SERVICES, ensure_topics
+from rosewire_shared.settings.root import Settings
+from rosewire_shared.v1.event_pb2 import EventPosts
+from rosewire_shared.v1.pipeline_pb2 import TermBatch, TopicTick, TreeGroups
+
+# Each stage, and the message that it reads.
+STAGES = {
+    "lda": ("rosewire_lda.stage:LdaStage", TermBatch),
+    "mvbrt": ("rosewire_mvbrt.stage:MvbrtStage", TopicTick),
+    "transr": ("rosewire_transr.stage:TransrStage", TreeGroups),
+    "clusterer": ("rosewire_clusterer.stage:ClustererStage", TreeGroups),
+    "detector": ("rosewire_detector.stage:DetectorStage", EventPosts),
+}
+# Services with a loop of their own: a function of the settings, the monitor and the event that stops it.
+LOOPS = {
+    "tokenizer": "rosewire_tokenizer.feeds.runner:run_tokenizer",
+    "gateway": "rosewire_gateway.kafka_service:run_gateway",
+}
+_log = logging.getLogger(__name__)
+
+
+def run_service(name: str, settings: Settings, stop: threading.Event) -> None:
+    with Monitor(settings.service) as monitor, explained_errors(settings.kafka):
+        _log.info("starting", extra={"brokers": settings.kafka.brokers, "monitor": monitor.address})
+        with open_admin(settings.kafka) as admin:
+            ensure_topics(admin, settings)
+        if name in LOOPS:
+            resolve_name(LOOPS[name])(settings, monitor, stop)
+        else:
+            stage, kind = STAGES[name]
+            new_stage = partial(resolve_name(stage), settings.detection)
+            StageRunner(settings, SERVICES[name], monitor, new_stage, kind).run(stop)
+    _log.info("stopped")

@@ -1,0 +1,84 @@
+"""The tokenizer's loop, with the two duties that involve other partitions.
+
+lda holds a partition's posts until every other partition's clock has passed them. So quiet partitions get
+idle marks while any posts are waiting, and a partition far ahead of the slowest is paused.
+"""
+
+import threading
+import time
+from functools import partial
+from typing import Any, cast
+
+from rosewire_shared.durations import milliseconds
+from rosewire_shared.kafka.member import progress_of
+from rosewire_shared.kafka.monitor import Monitor
+from rosewire_shared.kafka.records import encode
+from rosewire_shared.kafka.retries import patiently
+from rosewire_shared.kafka.runner import Runner
+from rosewire_shared.kafka.topics import FEEDS, SERVICES, partitions_of
+from rosewire_shared.settings.root import Settings
+from rosewire_shared.v1.feeds_pb2 import IdleMark
+from rosewire_tokenizer.feeds.worker import CLOCK_STEP_MS, FeedWorker
+
+# Per partition: lda's memory against stalls, as other replicas' progress is known only once a second.
+MAX_POSTS_AHEAD = 50_000
+_TENDING_INTERVAL_S = 0.4
+
+
+class FeedRunner(Runner):
+    def __init__(self, settings: Settings, monitor: Monitor) -> None:
+        # Waiting a little for company makes batches, and each batch has a fixed cost in every stage.
+        fetching = {"max_poll_records": 2000, "fetch_min_bytes": 256 * 1024, "fetch_max_wait_ms": 200}
+        super().__init__(settings, SERVICES["tokenizer"], monitor, **fetching)
+        self._partitions = partitions_of(self.member.consumer, settings.kafka, FEEDS)
+        self._marked_ms = dict.fromkeys(self._partitions, 0)
+        self._ends: dict[Any, int] = {}
+        self._clocks_ms = dict.fromkeys(self._partitions, 0)
+        self._tended_at = 0.0
+
+    def new_worker(self, partition: int) -> FeedWorker:
+        return FeedWorker(self.settings, partition, len(self._partitions))
+
+    def tend(self) -> None:
+        workers = {partition: cast(FeedWorker, owned.worker) for partition, owned in self.owned.items()}
+        if workers and time.monotonic() - self._tended_at >= _TENDING_INTERVAL_S:
+            self._tended_at = time.monotonic()
+            self._mark_quiet_partitions(max(worker.last_post_clock_ms for worker in workers.values()))
+            self._learn_other_clocks(workers)
+        self._clocks_ms |= {partition: worker.clock_ms for partition, worker in workers.items()}
+        slowest_ms = min(self._clocks_ms.values())
+        for partition, worker in workers.items():
+            if worker.posts_ahead(slowest_ms) > MAX_POSTS_AHEAD:
+                self.member.consumer.pause(partition)
+            else:
+                self.member.consumer.resume(partition)
+
+    def _mark_quiet_partitions(self, last_post_clock_ms: int) -> None:
+        """Until every log shows that the last post was followed by silence. After that, nothing is written.
+
+        A mark goes to the end of a log, so it hides no backlog, and any replica may write it.
+        """
+        needed_ms = last_post_clock_ms + milliseconds(self.settings.detection.idle) + 2 * CLOCK_STEP_MS
+        behind = [partition for partition in self._partitions if self._marked_ms[partition] < needed_ms]
+        if not last_post_clock_ms or not behind:
+            return
+        ends = patiently(partial(self.member.consumer.end_offsets, behind))
+        quiet = [partition for partition in behind if ends[partition] == self._ends.get(partition)]
+        self._ends |= ends
+        sent = {each: self.outbox.write(FEEDS, None, *encode(IdleMark()), each.partition) for each in quiet}
+        for partition, future in sent.items():
+            written = future.get()
+            self._marked_ms[partition], self._ends[partition] = written.timestamp, written.offset + 1
+
+    def _learn_other_clocks(self, workers: dict[Any, FeedWorker]) -> None:
+        """From their commits, and only when it begins to matter."""
+        slowest_ms = min(self._clocks_ms.values())
+        if all(worker.posts_ahead(slowest_ms) < MAX_POSTS_AHEAD // 10 for worker in workers.values()):
+            return
+        for partition in self._clocks_ms.keys() - workers.keys():
+            if committed := patiently(partial(self.member.consumer.committed, partition, metadata=True)):
+                self._clocks_ms[partition] = max(self._clocks_ms[partition], progress_of(committed).clock_ms)
+
+
+def run_tokenizer(settings: Settings, monitor: Monitor, stop: threading.Event) -> None:
+    FeedRunner(settings, monitor).run(stop)

@@ -1,0 +1,81 @@
+"""One feeds partition, through the tokenizer."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from rosewire_shared.kafka import metrics
+from rosewire_shared.kafka.outbox import Outgoing
+from rosewire_shared.kafka.records import Record
+from rosewire_shared.kafka.worker import Worker
+from rosewire_shared.settings.root import Settings
+from rosewire_shared.snapshot import pack_state, unpack_state
+from rosewire_shared.v1.pipeline_pb2 import Position
+from rosewire_tokenizer.feeds.decoding import Decoded, Streams
+from rosewire_tokenizer.stage import TokenizerStage
+
+# The log's clock moves in these steps. Each costs a message to every shard, and a tick waits up to one.
+CLOCK_STEP_MS = 250
+# Keeps most messages to lda within one record.
+_BATCH_BYTES = 200_000
+_SNAPSHOT = ("feeds", 1)
+
+
+class FeedWorker(Worker):
+    """The clock is the greatest broker timestamp so far, in steps. A batch never straddles two."""
+
+    def __init__(self, settings: Settings, partition: int, partitions: int) -> None:
+        self._partition = partition
+        self._partitions = partitions
+        self._stage = TokenizerStage(settings.detection)
+        self._streams = Streams(settings.kafka.max_streams)
+        self.last_post_clock_ms = 0
+        # The clock and size of each batch that lda may still be holding back for a slower partition.
+        self._sent: deque[list[int]] = deque()
+
+    def handle(self, records: Sequence[Record]) -> Iterator[Outgoing]:
+        start = size = 0
+        for index, record in enumerate(records):
+            is_later = record.timestamp >= self.clock_ms + CLOCK_STEP_MS
+            if index > start and (is_later or size > _BATCH_BYTES):
+                yield from self._tokenize(records[start:index])
+                start, size = index, 0
+            if is_later:
+                self.clock_ms = record.timestamp - record.timestamp % CLOCK_STEP_MS
+            size += len(record.value or b"")
+        if records:
+            yield from self._tokenize(records[start:])
+
+    def _tokenize(self, records: Sequence[Record]) -> Iterator[Outgoing]:
+        decoded = Decoded(self._streams)
+        decoded.read(records)
+        yield from decoded.others
+        if count := len(decoded.feed):
+            self.last_post_clock_ms = self.clock_ms
+            self._sent.append([self.clock_ms, count])
+            metrics.POSTS.inc(count)
+        position = Position(partition=self._partition, partitions=self._partitions, clock_ms=self.clock_ms)
+        received_ms = self.clock_ms + CLOCK_STEP_MS - 1
+        yield from self._stage.process(decoded.feed.to_batch(position, received_ms, decoded.sequences))
+
+    def posts_ahead(self, slowest_clock_ms: int) -> int:
+        """How many posts it has sent with a later clock. The slowest clock only ever rises."""
+        while self._sent and self._sent[0][0] <= slowest_clock_ms:
+            self._sent.popleft()
+        return sum(count for _, count in self._sent)
+
+    def snapshot(self) -> bytes:
+        state = {
+            "clock_ms": self.clock_ms,
+            "last_post_clock_ms": self.last_post_clock_ms,
+            "streams": sorted(self._streams.admitted),
+            "sent": list(self._sent),
+            "stage": self._stage.snapshot(),
+        }
+        return pack_state(*_SNAPSHOT, state)
+
+    def restore(self, snapshot: bytes) -> None:
+        state = unpack_state(*_SNAPSHOT, snapshot)
+        self.clock_ms, self.last_post_clock_ms = state["clock_ms"], state["last_post_clock_ms"]
+        self._streams.admitted = set(state["streams"])
+        self._sent = deque(state["sent"])
+        self._stage.restore(state["stage"])

@@ -1,0 +1,60 @@
+"""Posts and delete notices into the feeds topic, in batches."""
+
+import itertools
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+
+from kafka.errors import KafkaTimeoutError
+
+from rosewire_shared.kafka.connection import explained_errors, new_consumer, new_producer
+from rosewire_shared.kafka.records import CHUNK_BYTES, encode
+from rosewire_shared.kafka.topics import FEEDS, partitions_of
+from rosewire_shared.settings.kafka import KafkaSettings
+from rosewire_shared.v1.feeds_pb2 import Deletion, PostBatch
+from rosewire_shared.v1.post_pb2 import Post
+
+_BATCH_ENTRIES = 1000
+# Long enough for a broker to restart.
+_DELIVERY_TIMEOUT_MS = 120_000
+
+
+class FeedWriter:
+    """Batches take the partitions in turn. Several threads may write at once."""
+
+    def __init__(self, kafka: KafkaSettings) -> None:
+        self._kafka = kafka
+        with explained_errors(kafka):
+            with closing(new_consumer(kafka)) as consumer:
+                self._partitions = partitions_of(consumer, kafka, FEEDS)
+            self._producer = new_producer(kafka, _DELIVERY_TIMEOUT_MS)
+        # From anywhere, or many short runs would all write to the first partition.
+        self._turns = itertools.count(random.randrange(len(self._partitions)))
+
+    def write(self, posts: Sequence[Post] = (), deletions: Sequence[Deletion] = ()) -> None:
+        """Returns once Kafka has acknowledged all. After a KafkaSetupError, write them again."""
+        sent = []
+        with explained_errors(self._kafka):
+            for batch in itertools.chain(_batches("posts", posts), _batches("deletions", deletions)):
+                topic, partition = self._partitions[next(self._turns) % len(self._partitions)]
+                value, headers = encode(batch)
+                sent.append(self._producer.send(topic, value, None, headers, partition))
+            for future in sent:
+                future.get()
+
+    def close(self) -> None:
+        with suppress(KafkaTimeoutError):
+            self._producer.close(timeout=0)
+
+
+def _batches(
+    field: str, entries: Sequence[Post] | Sequence[Deletion], most: int = _BATCH_ENTRIES
+) -> Iterator[PostBatch]:
+    for start in range(0, len(entries), most):
+        some = entries[start : start + most]
+        batch = PostBatch()
+        getattr(batch, field).extend(some)
+        if len(some) > 1 and batch.ByteSize() > CHUNK_BYTES:
+            yield from _batches(field, some, (len(some) + 1) // 2)
+        else:
+            yield batch

@@ -1,0 +1,131 @@
+"""One replica's place in its consumer group."""
+
+import logging
+import time
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from google.protobuf import json_format
+from kafka.errors import CommitFailedError, KafkaError, RebalanceInProgressError
+
+from kafka import ConsumerRebalanceListener, OffsetAndMetadata
+from rosewire_shared.durations import milliseconds
+from rosewire_shared.kafka import metrics
+from rosewire_shared.kafka.connection import REQUEST_TIMEOUT_MS, new_consumer
+from rosewire_shared.kafka.monitor import Monitor
+from rosewire_shared.kafka.records import Record
+from rosewire_shared.kafka.retries import is_passing
+from rosewire_shared.kafka.topics import Service, full_name
+from rosewire_shared.settings.root import Settings
+from rosewire_shared.v1.feeds_pb2 import Progress
+
+# Offsets are committed this often while they move, which bounds what a crash repeats.
+COMMIT_INTERVAL_S = 1.0
+# And this often while they stand, as a sign of life.
+_IDLE_COMMIT_INTERVAL_S = 5.0
+_POLL_MS = 250
+# kafka-python throws away a join that completes between two polls, so polls are long while one is under way.
+_JOINING_POLL_MS = 2000
+_log = logging.getLogger(__name__)
+
+
+class Place(NamedTuple):
+    """How far a partition has been dealt with."""
+
+    next_offset: int
+    clock_ms: int = 0
+
+
+def progress_of(committed: Any) -> Progress:
+    """Empty if someone else, such as Kafka's tools, committed the offset."""
+    try:
+        return json_format.Parse(committed.metadata or "{}", Progress(), ignore_unknown_fields=True)
+    except json_format.ParseError:
+        return Progress()
+
+
+class _Rebalances(ConsumerRebalanceListener):  # type: ignore[misc]
+    """Called on kafka-python's own thread, where nothing may block."""
+
+    def __init__(self) -> None:
+        self.is_joining = True
+        self.count = 0
+
+    def on_partitions_revoked(self, revoked: object) -> None:
+        self.is_joining = True
+
+    def on_partitions_assigned(self, assigned: object) -> None:
+        self.count += 1
+        self.is_joining = False
+
+
+class Member:
+    """Heartbeats go from another thread, so slow work causes no rebalance short of the stall timeout."""
+
+    def __init__(
+        self, settings: Settings, service: Service, group: str, monitor: Monitor, **options: Any
+    ) -> None:
+        self._monitor = monitor
+        session_ms = milliseconds(settings.service.session_timeout)
+        self.consumer = new_consumer(
+            settings.kafka,
+            group_id=full_name(settings.kafka, group),
+            client_id=f"{service.name}@{monitor.address}",
+            session_timeout_ms=session_ms,
+            heartbeat_interval_ms=min(1000, session_ms // 4),
+            max_poll_interval_ms=max(milliseconds(settings.service.stall_timeout), session_ms),
+            **options,
+        )
+        self._rebalances = _Rebalances()
+        self._seen_rebalances = 0
+        self._committed: Mapping[Any, Place] | None = None
+        self._committed_at = 0.0
+        topics = [full_name(settings.kafka, name) for name in service.inputs]
+        self.consumer.subscribe(topics, listener=self._rebalances)
+
+    @property
+    def is_joining(self) -> bool:
+        return self._rebalances.is_joining
+
+    def poll(self) -> dict[Any, list[Record]] | None:
+        """None after a rebalance: the caller must then seek in each partition of `consumer.assignment()`."""
+        records: dict[Any, list[Record]] = self.consumer.poll(
+            _JOINING_POLL_MS if self.is_joining else _POLL_MS
+        )
+        if self._seen_rebalances == self._rebalances.count:
+            return records
+        self._seen_rebalances = self._rebalances.count
+        self._committed = None
+        owned = sorted(f"{each.topic}/{each.partition}" for each in self.consumer.assignment())
+        _log.info("partitions assigned", extra={"partitions": owned})
+        metrics.REBALANCES.inc()
+        metrics.PARTITIONS.set(len(owned))
+        return None
+
+    def is_commit_due(self, places: Mapping[Any, Place]) -> bool:
+        interval_s = _IDLE_COMMIT_INTERVAL_S if places == self._committed else COMMIT_INTERVAL_S
+        return not self.is_joining and time.monotonic() - self._committed_at >= interval_s
+
+    def commit(self, places: Mapping[Any, Place]) -> None:
+        """Only for records whose outputs are acknowledged. A commit that fails costs repeats, no more."""
+        self._committed_at = time.monotonic()
+        offsets = {}
+        for partition, place in places.items():
+            progress = Progress(time_ms=time.time_ns() // 1_000_000, clock_ms=place.clock_ms)
+            offsets[partition] = OffsetAndMetadata(
+                place.next_offset, json_format.MessageToJson(progress, indent=None)
+            )
+        try:
+            self.consumer.commit(offsets, timeout_ms=REQUEST_TIMEOUT_MS)
+            ends = self.consumer.end_offsets(list(places), REQUEST_TIMEOUT_MS) if places else {}
+        except KafkaError as error:
+            if not (is_passing(error) or isinstance(error, CommitFailedError | RebalanceInProgressError)):
+                raise
+            _log.warning("offsets were not committed", extra={"error": str(error)})
+            return
+        self._committed = places
+        metrics.LAG.set(sum(max(end - places[partition].next_offset, 0) for partition, end in ends.items()))
+        self._monitor.beat()
+
+    def close(self) -> None:
+        self.consumer.close(autocommit=False, timeout_ms=REQUEST_TIMEOUT_MS)

@@ -1,0 +1,141 @@
+"""Rosewire's topics and consumer groups, and which service reads what."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from kafka.admin import ConfigResource, ConfigResourceType
+from kafka.errors import TopicAlreadyExistsError, for_code
+
+from kafka import TopicPartition
+from rosewire_shared.durations import DAY_MS, milliseconds
+from rosewire_shared.kafka.connection import MAX_PUBLIC_RECORD_BYTES, KafkaSetupError
+from rosewire_shared.settings.kafka import KafkaSettings
+from rosewire_shared.settings.root import Settings
+from rosewire_shared.stage import Channel
+from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
+
+FEEDS = "feeds"
+DELETES = "deletes"
+DEAD_LETTERS = "dead-letters"
+CHUNKS = "chunks"
+# The topics that other systems read.
+PUBLIC_MESSAGES: dict[str, Any] = {
+    Channel.EVENTS: Event,
+    Channel.EVENT_POSTS: EventPosts,
+    Channel.DEVELOPMENTS: Development,
+}
+# Disk space comes back a segment at a time.
+_SEGMENT_BYTES = 64 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    inputs: tuple[str, ...]
+    has_snapshots: bool = True
+    # Its ticks are numbered, so a missing one would be waited for forever.
+    needs_every_record: bool = False
+
+    @property
+    def state(self) -> str:
+        return f"state.{self.name}"
+
+
+GATEWAY = Service("gateway", (DELETES, *PUBLIC_MESSAGES), has_snapshots=False)
+# In the order that posts flow.
+SERVICES = {
+    service.name: service
+    for service in (
+        Service("tokenizer", (FEEDS,)),
+        Service("lda", (Channel.TERMS,)),
+        Service("mvbrt", (Channel.TOPICS,), needs_every_record=True),
+        Service("transr", (Channel.TREES,), has_snapshots=False, needs_every_record=True),
+        Service("clusterer", (Channel.EMBEDDINGS,), needs_every_record=True),
+        Service("detector", (Channel.EVENT_POSTS,)),
+        GATEWAY,
+    )
+}
+
+
+def full_name(kafka: KafkaSettings, name: str) -> str:
+    """Of a topic or a consumer group."""
+    return f"{kafka.prefix}.{name}"
+
+
+def partitions_of(consumer: Any, kafka: KafkaSettings, name: str) -> list[Any]:
+    topic = full_name(kafka, name)
+    numbers = consumer.partitions_for_topic(topic)
+    if not numbers:
+        raise KafkaSetupError(f"{kafka.brokers} has no topic {topic}; `rosewire up` or `run` creates it")
+    return [TopicPartition(topic, number) for number in sorted(numbers)]
+
+
+def ensure_topics(admin: Any, settings: Settings) -> None:
+    """Create what is missing, and refuse what would give wrong results. Many may call it at once."""
+    kafka = settings.kafka
+    counts = _ensure(admin, kafka, _data_topics(settings))
+    if counts[Channel.TERMS] != settings.detection.shards:
+        raise KafkaSetupError(
+            f"{full_name(kafka, Channel.TERMS)} was made for {counts[Channel.TERMS]} shards, and "
+            f"detection.shards is {settings.detection.shards}; set it back, or take a new kafka.prefix"
+        )
+    # A snapshot stays until the next one is whole, and is then cut off the log.
+    kept = {"retention.ms": -1, "retention.bytes": -1}
+    stateful = [service for service in SERVICES.values() if service.has_snapshots]
+    state_counts = _ensure(admin, kafka, {each.state: (counts[each.inputs[0]], kept) for each in stateful})
+    for service in stateful:
+        if state_counts[service.state] != counts[service.inputs[0]]:
+            raise KafkaSetupError(
+                f"{full_name(kafka, service.inputs[0])} had {state_counts[service.state]} partitions and now "
+                f"has {counts[service.inputs[0]]}, so keys have moved; take a new kafka.prefix"
+            )
+    _check_feeds_clock(admin, full_name(kafka, FEEDS))
+
+
+def _data_topics(settings: Settings) -> dict[str, tuple[int, dict[str, Any]]]:
+    kafka = settings.kafka
+    retention_ms = milliseconds(kafka.retention)
+    usual = {"retention.ms": retention_ms}
+    public = usual | {"max.message.bytes": MAX_PUBLIC_RECORD_BYTES}
+    return {
+        **{name: (kafka.partitions, public if name in PUBLIC_MESSAGES else usual) for name in Channel},
+        FEEDS: (kafka.feeds_partitions, usual | {"message.timestamp.type": "LogAppendTime"}),
+        Channel.TERMS: (settings.detection.shards, usual),
+        CHUNKS: (
+            kafka.partitions,
+            {"retention.ms": retention_ms + DAY_MS},
+        ),  # Outlive the records that list them.
+        DELETES: (1, {"cleanup.policy": "compact"}),
+        DEAD_LETTERS: (1, public),
+    }
+
+
+def _ensure(
+    admin: Any, kafka: KafkaSettings, wanted: dict[str, tuple[int, dict[str, Any]]]
+) -> dict[str, int]:
+    """The number of partitions that each topic really has."""
+    names = {full_name(kafka, name): name for name in wanted}
+    existing = set(admin.list_topics())
+    missing = {}
+    for topic in names.keys() - existing:
+        partitions, particular = wanted[names[topic]]
+        configs = {"cleanup.policy": "delete", "segment.bytes": _SEGMENT_BYTES} | particular
+        missing[topic] = {
+            "num_partitions": partitions,
+            "replication_factor": kafka.replication or -1,
+            "configs": {name: str(value) for name, value in configs.items()},
+        }
+    if missing:
+        for result in admin.create_topics(missing, raise_errors=False)["topics"]:
+            if result["error_code"] and for_code(result["error_code"]) is not TopicAlreadyExistsError:
+                raise KafkaSetupError(f"cannot create {result['name']}: {result['error_message']}")
+    admin.wait_for_topics(list(names), timeout_ms=60_000)
+    return {names[topic["name"]]: len(topic["partitions"]) for topic in admin.describe_topics(list(names))}
+
+
+def _check_feeds_clock(admin: Any, topic: str) -> None:
+    described = admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, topic)], config_filter="all")
+    if described["topic"][topic]["message.timestamp.type"]["value"] != "LogAppendTime":
+        raise KafkaSetupError(
+            f"{topic} needs message.timestamp.type=LogAppendTime, as ticks close by the log's clock"
+        )

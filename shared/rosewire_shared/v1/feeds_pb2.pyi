@@ -1,0 +1,58 @@
+from rosewire_shared.v1 import post_pb2 as _post_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class PostBatch(_message.Message):
+    __slots__ = ("posts", "deletions")
+    POSTS_FIELD_NUMBER: _ClassVar[int]
+    DELETIONS_FIELD_NUMBER: _ClassVar[int]
+    posts: _containers.RepeatedCompositeFieldContainer[_post_pb2.Post]
+    deletions: _containers.RepeatedCompositeFieldContainer[Deletion]
+    def __init__(self, posts: _Optional[_Iterable[_Union[_post_pb2.Post, _Mapping]]] = ..., deletions: _Optional[_Iterable[_Union[Deletion, _Mapping]]] = ...) -> None: ...
+
+class Deletion(_message.Message):
+    __slots__ = ("id", "stream")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    STREAM_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    stream: str
+    def __init__(self, id: _Optional[str] = ..., stream: _Optional[str] = ...) -> None: ...
+
+class IdleMark(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ChunkList(_message.Message):
+    __slots__ = ("partition", "offsets")
+    PARTITION_FIELD_NUMBER: _ClassVar[int]
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    partition: int
+    offsets: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, partition: _Optional[int] = ..., offsets: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class SnapshotChunk(_message.Message):
+    __slots__ = ("snapshot", "number", "count", "next_offset", "data")
+    SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    NEXT_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    snapshot: int
+    number: int
+    count: int
+    next_offset: int
+    data: bytes
+    def __init__(self, snapshot: _Optional[int] = ..., number: _Optional[int] = ..., count: _Optional[int] = ..., next_offset: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
+
+class Progress(_message.Message):
+    __slots__ = ("time_ms", "clock_ms")
+    TIME_MS_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_MS_FIELD_NUMBER: _ClassVar[int]
+    time_ms: int
+    clock_ms: int
+    def __init__(self, time_ms: _Optional[int] = ..., clock_ms: _Optional[int] = ...) -> None: ...
