@@ -29,7 +29,7 @@ from rosewire_shared.key_table import ENTRY
 from rosewire_shared.posts import UNTIMED
 
 # The log odds at which a post joins an aspect: ln γ. Less makes fewer, broader aspects.
-JOINING_ODDS = 1.5
+JOINING_ODDS = 2.2
 # A post this like an earlier one is a copy. It is not learnt, so reposts cannot flush the window.
 COPY_COSINE = 0.95
 # Novelty is a logistic function of the distance to the nearest post, the HDP's log odds on a new aspect, and

@@ -23,14 +23,14 @@ SUPPORT_PER_ROOT_RATE = 0.25
 TIRING_ANNOUNCEMENTS = 8.0
 FATIGUE_MS = 12 * HOUR_MS
 # A word stands for an aspect if this share of its voices use it.
-CORE_SHARE = 0.4
+CORE_SHARE = 0.35
 # It is news if it runs at this many times its earlier rate in the event, and was not announced lately.
-LEAST_LIFT = 3.0
+LEAST_LIFT = 2.5
 TOLD_MS = DAY_MS
 _PRIOR_POSTS = 50.0
 # A development needs such words worth this many rare ones, making this share of what its aspect says.
 LEAST_TELLING = 1.4
-LEAST_NEWS_SHARE = 0.5
+LEAST_NEWS_SHARE = 0.4
 # The post shown is the first with this share of the news that the best one has.
 _ENOUGH_SAID = 0.75
 
