@@ -33,7 +33,7 @@ class Unpacked:
     def __init__(self, stream: IO[bytes], is_live: bool) -> None:
         self.is_cut_short = False
         self._least = 1 if is_live else BLOCK_BYTES
-        self._stream: Any = io.BufferedReader(stream)  # type: ignore[type-var]
+        self._stream: Any = io.BufferedReader(stream)
         start = self._stream.peek(8)
         for signature, opener in _OPENERS.items():
             if re.match(signature, start):

@@ -58,7 +58,7 @@ def read_delimited(blocks: Iterable[bytes], dialect: Dialect, reader: RecordRead
     for block in chain(whole_lines(blocks), [b""]):
         is_damaged = is_damaged and bool(lines)
         try:
-            lines += [line.decode() for line in block.splitlines(keepends=True)]
+            lines += list(map(bytes.decode, block.splitlines(keepends=True)))
         except UnicodeDecodeError:
             lines += [line.decode(errors="surrogateescape") for line in block.splitlines(keepends=True)]
             is_damaged = True

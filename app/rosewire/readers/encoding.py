@@ -10,7 +10,7 @@ from rosewire_shared.records.options import UnclearInputError
 _USUAL = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 # What cannot be decoded becomes a byte that UTF-8 never has, so that its line is refused as damaged.
 _MARK = "rosewire.mark"
-codecs.register_error(_MARK, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK, lambda error: ("\udcff", error.end))
 
 
 def as_utf8(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:

@@ -16,6 +16,8 @@ SHOWN_PROBLEMS = 10
 WHOLE_INPUT = 0  # The place of a fault that is in no one line.
 # With this many bad records and no good one, the rest is not worth waiting for.
 _HOPELESS = 10_000
+# A live stream has no end at which to say that a field was never there.
+_ENOUGH_FOR_NAMES = 1000
 
 
 @dataclass
@@ -47,10 +49,14 @@ class Input:
                     first_problem = first_problem or f"{where}: {reason}{advice}"
                 tally.skipped += len(reading.refused)
                 good, bad = good + len(reading.feed), bad + len(reading.refused)
+                if good + bad >= _ENOUGH_FOR_NAMES and not (good and self.is_repeatable):
+                    self._check_names()
                 if bad >= _HOPELESS and not good:
                     break
                 yield reading.feed
-            self._judge(good, bad, first_problem)
+            self._check_names()
+            if bad > good:
+                raise UnclearInputError(f"{bad:,} of {good + bad:,} records cannot be read; {first_problem}")
         except UnclearInputError as error:
             raise UserError(f"{self.name}: {error}") from None
         except OSError as error:
@@ -75,7 +81,7 @@ class Input:
         reader.times.skips_unclear = True
         return next((reader.times.date_order for _ in self.read(reader) if reader.times.date_order), None)
 
-    def _judge(self, good: int, bad: int, first_problem: str) -> None:
+    def _check_names(self) -> None:
         reader = self._reader
         for role in ROLES:
             asked = getattr(reader.options, f"{role}_field")
@@ -84,5 +90,3 @@ class Input:
                 raise UnclearInputError(
                     f"{missing} among {listed(list(reader.names))}; choose with --{role}-field"
                 )
-        if bad > good:
-            raise UnclearInputError(f"{bad:,} of {good + bad:,} records cannot be read; {first_problem}")

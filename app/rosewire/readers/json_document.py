@@ -88,7 +88,8 @@ class _Scanner:
                     position = start
                     break
                 refused.append((self._line, _describe(error)))
-                if not self._opening:
+                # Within one line, the values nested in a deep one would each be tried in turn.
+                if not self._opening or (isinstance(error, RecursionError) and self._opening[0] != "\n"):
                     raise UnclearInputError(f"line {self._line}: {_describe(error)}") from None
                 position, self._is_lost = start + 1, True
                 continue

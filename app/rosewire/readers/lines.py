@@ -20,7 +20,8 @@ def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
             block = block.removeprefix(b"\n")
         after_return = block.endswith(b"\r")
         if b"\r" in block:
-            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            # Several times quicker than replacing.
+            block = b"\n".join(block.splitlines() + [b""] * block.endswith((b"\r", b"\n")))
         first_end = block.find(b"\n")
         size += first_end if first_end >= 0 else len(block)
         if size > MAX_LINE_BYTES:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rosewire.readers.limits import CHUNK_POSTS
 from rosewire_shared.feed import Feed
-from rosewire_shared.records.columns import join
+from rosewire_shared.records.columns import chunks, join
 
 # How long a post waits for company: delay against the cost of small feeds.
 GATHER_SECONDS = 0.1
@@ -54,10 +54,10 @@ def _pump(
 ) -> None:
     try:
         for feed in feeds:
-            if stopped.is_set():
-                return
-            if feed or feed.deleted_ids:
-                arrivals.put(feed)
+            for chunk in chunks(feed, CHUNK_POSTS):
+                if stopped.is_set():
+                    return
+                arrivals.put(chunk)
         arrivals.put(None)
     except Exception as error:
         arrivals.put(error)

@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 from rosewire.readers.limits import CHUNK_POSTS
 from rosewire_shared.durations import DAY_MS
 from rosewire_shared.feed import EARLIEST_TIME_MS, Feed
-from rosewire_shared.records.columns import columns, cut, join, take
+from rosewire_shared.records.columns import chunks, columns, cut, join, take
 
 # Memory against the number of runs. Merging holds a block or two of each run.
 RUN_BYTES = 96 << 20
 BLOCKS_PER_RUN = 256
+_BLOCKS_PER_MERGE = 8
 _POST_OVERHEAD_BYTES = 300
 _SAMPLE_SIZE = 4096
 
@@ -117,16 +118,15 @@ class TimeSorter:
         pool, loaded = [self._held], 0
         for block in sorted(self._blocks):
             # Waiting until the pool has doubled keeps the cost of sorting it again in proportion.
-            if loaded >= max(CHUNK_POSTS, len(pool[0].feed)):
+            if len(pool) > _BLOCKS_PER_MERGE and loaded >= len(pool[0].feed):
                 merged = _merge(pool)
                 ties = (merged.keys == block.first_key) & (merged.numbers < block.first_number)
                 ready = int(np.count_nonzero((merged.keys < block.first_key) | ties))
-                yield from _chunks(merged.feed, ready)
+                yield from chunks(cut(merged.feed, 0, ready), CHUNK_POSTS)
                 pool, loaded = [_part(merged, ready, None)], 0
             pool.append(self._load(block))
             loaded += len(pool[-1].feed)
-        last = _merge(pool).feed
-        yield from _chunks(last, len(last))
+        yield from chunks(_merge(pool).feed, CHUNK_POSTS)
 
 
 def _sort(feed: Feed, keys: Integers, numbers: Integers) -> _Sorted:
@@ -145,8 +145,3 @@ def _merge(parts: list[_Sorted]) -> _Sorted:
 
 def _part(posts: _Sorted, start: int, stop: int | None) -> _Sorted:
     return _Sorted(cut(posts.feed, start, stop), posts.keys[start:stop], posts.numbers[start:stop])
-
-
-def _chunks(feed: Feed, count: int) -> Iterator[Feed]:
-    for start in range(0, count, CHUNK_POSTS):
-        yield cut(feed, start, min(start + CHUNK_POSTS, count))

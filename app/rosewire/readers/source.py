@@ -1,10 +1,13 @@
 """All of a command's input, as one source of feeds."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import ExitStack
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +18,7 @@ from rosewire.readers.files import file_inputs
 from rosewire.readers.finding import STANDARD_INPUT
 from rosewire.readers.frames import frame_reader
 from rosewire.readers.inputs import Input, Tally
-from rosewire.readers.limits import CHUNK_POSTS
+from rosewire.readers.limits import BLOCK_BYTES, CHUNK_POSTS
 from rosewire.readers.live import paced
 from rosewire.readers.objects import number_posts, read_objects
 from rosewire.readers.ordering import TimeSorter
@@ -45,7 +48,6 @@ class PostSource:
         self._options = options
         self._tally = Tally()
         self._cleanup = ExitStack()
-        self._deleted_ids: list[str] = []
 
     @property
     def skipped(self) -> int:
@@ -60,7 +62,12 @@ class PostSource:
     def __enter__(self) -> Self:
         if self._is_whole:
             with ExitStack() as cleanup:
-                self._read_whole(cleanup)
+                try:
+                    self._read_whole(cleanup)
+                except OSError as error:
+                    raise UserError(
+                        f"cannot set posts aside for sorting ({error}); TMPDIR names the folder used"
+                    ) from None
                 self._cleanup = cleanup.pop_all()
         return self
 
@@ -82,8 +89,9 @@ class PostSource:
         for feed in self._sorter.feeds():
             self._ids.distinguish(feed)
             yield feed
-        for start in range(0, len(self._deleted_ids), CHUNK_POSTS):
-            yield Feed(deleted_ids=self._deleted_ids[start : start + CHUNK_POSTS])
+        self._deletes.seek(0)
+        while lines := list(islice(self._deletes, CHUNK_POSTS)):
+            yield Feed(deleted_ids=list(map(json.loads, lines)))
 
     def _arrivals(self) -> Iterator[Feed]:
         number = 1
@@ -96,8 +104,10 @@ class PostSource:
     def _read_whole(self, cleanup: ExitStack) -> None:
         self._sorter, self._ids = TimeSorter(), AllIds(cleanup)
         cleanup.callback(self._sorter.close)
+        self._deletes = cleanup.enter_context(SpooledTemporaryFile(BLOCK_BYTES, "w+"))  # noqa: SIM115
         for feed in self._arrivals():
-            self._deleted_ids += feed.deleted_ids
+            self._deletes.writelines(f"{json.dumps(post_id)}\n" for post_id in feed.deleted_ids)
+            feed.deleted_ids = []
             self._ids.add(feed)
             self._sorter.add(feed)
         self._sorter.finish()

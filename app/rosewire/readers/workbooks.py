@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import count, islice
 from typing import IO, Any
 
@@ -36,7 +37,7 @@ def _sheets_of_posts(workbook: Any, options: ReadOptions) -> list[tuple[Any, Hea
         raise UnclearInputError(f"there is no sheet {options.sheet!r} among {listed(workbook.sheet_names)}")
     found = [
         (sheet, header)
-        for sheet in map(workbook.get_sheet_by_name, names)
+        for sheet in map(partial(workbook.get_sheet_by_name, load_merged_cells=False), names)
         if sheet.height and (header := find_header(islice(sheet.iter_rows(), HEADER_ROWS), options))
     ]
     if not found:

@@ -1,6 +1,6 @@
 """Cutting and joining feeds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rosewire_shared.feed import Feed
@@ -16,6 +16,14 @@ def take(feed: Feed, indices: Sequence[int]) -> Feed:
 
 def cut(feed: Feed, start: int, stop: int | None = None) -> Feed:
     return Feed(*(column[start:stop] for column in columns(feed)))
+
+
+def chunks(feed: Feed, size: int) -> Iterator[Feed]:
+    """Its posts, then its deletes, no more than `size` of either at a time."""
+    for start in range(0, len(feed), size):
+        yield cut(feed, start, start + size)
+    for start in range(0, len(feed.deleted_ids), size):
+        yield Feed(deleted_ids=feed.deleted_ids[start : start + size])
 
 
 def join(feeds: Iterable[Feed]) -> Feed:

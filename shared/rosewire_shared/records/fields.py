@@ -100,7 +100,8 @@ def choose_fields(names: tuple[str, ...], options: ReadOptions) -> Fields:
 def _recognise(role: str, plain: dict[str, str]) -> str | None:
     ranks = _RANKS[role]
     found = {name: ranks[spelling] for name, spelling in plain.items() if spelling in ranks}
-    best = [name for name, rank in found.items() if rank == min(found.values())]
+    best_rank = min(found.values(), default=0)
+    best = [name for name, rank in found.items() if rank == best_rank]
     if len(best) > 1 and role in _NEVER_GUESSED:
         raise UnclearInputError(f"the {role} could be in {listed(best)}; choose with --{role}-field")
     return min(best, default=None)

@@ -116,7 +116,7 @@ class RecordReader:
                 for each in inner:
                     yield from self._rows(each, depth + 1)
             else:
-                others = [_value(record, name) for name in fields[1:-1]]  # type: ignore[arg-type]
+                others = [_value(record, name) for name in fields[1:-1]]
                 yield (None if isinstance(text, dict) else text, *others, fields.is_weibo)
 
     def _status_row(self, status: Status) -> tuple[Any, ...]:
@@ -156,7 +156,7 @@ class RecordReader:
 
 
 def _column(records: Sequence[dict[str, Any]], name: str) -> list[Any]:
-    return list(map(_value if "." in name else dict.get, records, repeat(name)))  # type: ignore[arg-type]
+    return list(map(_value if "." in name else dict.get, records, repeat(name)))
 
 
 def _value(record: Mapping[str, Any], name: str | None) -> Any:

@@ -1,0 +1,120 @@
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from read_back import as_table, at, read, read_with_source
+from rosewire.errors import UserError
+from rosewire_shared.records.times import TimeReader
+
+WHEN = at(2024, 3, 14, 21, 5)
+
+
+def times(values, **options):
+    posts = read([{"id": index, "text": "x", "time": value} for index, value in enumerate(values)], **options)
+    return [post.time_ms for post in sorted(posts, key=lambda post: int(post.id))]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(
+            "2024-03-14T21:05:00Z",
+            "2024-03-14 21:05",
+            "2024-03-15T05:05:00+08:00",
+            " 2024-03-14T21:05:00.000Z ",
+        ),
+        *(
+            "2024-03-14 13:05:00 -0800",
+            "2024-03-14 21:05:00 UTC",
+            "2024-03-14 22:05:00 CET",
+            "20240314210500",
+        ),
+        *("Thu Mar 14 21:05:00 +0000 2024", "Thu Mar 14 14:05:00 PDT 2024", "Thu, 14 Mar 2024 21:05:00 GMT"),
+        *("3/14/2024 9:05 PM", "14/03/2024 21:05", "14.03.24 21:05", "2024/3/14 21:05", "14-Mar-2024 21:05"),
+        *(
+            "March 14th, 2024 at 9:05pm",
+            "Mar 14, 2024 · 9:05 PM UTC",
+            "2024年3月14日 下午9:05",
+            "2024年03月14日 21时05分",
+        ),
+        *(
+            WHEN // 1000,
+            WHEN,
+            WHEN * 1000,
+            WHEN * 10**6,
+            WHEN / 1000,
+            str(WHEN // 1000),
+            str(WHEN),
+            f"{WHEN}.0",
+        ),
+        *(
+            45365.878472222,
+            "45365,878472222",
+            datetime(2024, 3, 14, 21, 5),
+            datetime(2024, 3, 14, 21, 5, tzinfo=UTC),
+        ),
+    ],
+)
+def test_spellings_of_one_time(value):
+    assert times([value, value]) == [WHEN, WHEN]
+    assert times([None, value, "", value]) == [0, WHEN, 0, WHEN]
+
+
+def test_a_day_starts_at_midnight():
+    assert times(["2024-03-14", date(2024, 3, 14), 20240314, "14 March 2024"]) == [at(2024, 3, 14)] * 4
+
+
+@pytest.mark.parametrize(
+    "value", ["2024-13-45", "21:05", "3 hours ago", "2024-03-14 21:05 CST", True, [1], 1e30]
+)
+def test_what_is_no_time_is_refused(value):
+    _, source = read_with_source([{"text": "x", "time": value}, "fine"])
+    assert "cannot be read" in source.problems[0]
+
+
+def test_a_zone_applies_only_to_times_without_one():
+    values = ["2024-03-14 22:05", "2024-07-14 23:05", "2024-03-14T21:05Z", WHEN]
+    assert times(values, timezone="Europe/Paris") == [WHEN, at(2024, 7, 14, 21, 5), WHEN, WHEN]
+    assert times(["2024-03-14 17:35"], timezone="-03:30") == [WHEN]
+    with pytest.raises(UserError, match="'Mars' is not a time zone"):
+        times(values, timezone="Mars")
+
+
+def test_day_and_month_are_never_guessed():
+    with pytest.raises(UserError, match=r"either way round in '01/02/2024 10:00'.*--date-order"):
+        times(["01/02/2024 10:00", "03/03/2024"])
+    assert times(["01/02/2024"], date_order="day-first") == [at(2024, 2, 1)]
+    assert times(["01/02/2024"], date_order="month-first") == [at(2024, 1, 2)]
+
+
+def test_one_clear_date_settles_the_file_however_late_it_comes(save):
+    dates = ["2024-01-01"] * 20_000 + ["01/02/2024"] * 20_000 + ["13/02/2024"]
+    posts = read(save("posts.csv", as_table([["text", "date"], *(["some words", day] for day in dates)])))
+    assert [post.time_ms for post in posts] == (
+        [at(2024, 1, 1)] * 20_000 + [at(2024, 2, 1)] * 20_000 + [at(2024, 2, 13)]
+    )
+
+
+def test_dates_in_both_orders_are_named():
+    _, source = read_with_source([{"text": "x", "time": day} for day in ("13/02/2024", "02/13/2024")])
+    assert "'02/13/2024', is not day-first like the others" in source.problems[0]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    st.datetimes(datetime(1991, 1, 1), datetime(2060, 1, 1)),
+    st.lists(st.integers(0, 20_000), min_size=1, max_size=8),
+    st.sampled_from(
+        ["%Y-%m-%d %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%a %b %d %H:%M:%S %Y", "%Y/%m/%d %H:%M:%S"]
+    ),
+    st.sampled_from([UTC, ZoneInfo("America/New_York")]),
+)
+def test_the_shortcuts_agree_with_the_standard_library(start, offsets, pattern, zone):
+    written = [(start + timedelta(seconds=offset)).strftime(pattern) for offset in offsets]
+    expected = [
+        int(datetime.strptime(text, pattern).replace(tzinfo=zone).timestamp()) * 1000 for text in written
+    ]
+    assert TimeReader("month-first").column(written, zone) == (expected, {})
