@@ -5,6 +5,7 @@ import sys
 import typer
 
 from rosewire.commands.developments import developments
+from rosewire.commands.export import export
 from rosewire.commands.publish import publish
 from rosewire.commands.run import run
 from rosewire.commands.serve import serve
@@ -20,6 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(developments)
+app.command()(export)
 app.command()(serve)
 for command in (up, run, publish, watch, status):
     app.command(rich_help_panel="On Kafka")(command)

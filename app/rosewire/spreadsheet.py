@@ -1,0 +1,35 @@
+"""Values as CSV cells that a spreadsheet neither runs nor alters."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+# Excel's limits.
+MAX_ROWS = 1_048_576
+_MAX_CELL_UNITS = 32_767
+
+_SIGNS = "[=+\\-@＝＋－＠]"
+_FORMULA = re.compile(rf"\s*{_SIGNS}")
+# A spreadsheet that expects another separator starts cells after these, whatever the quotes say.
+_FORMULA_INSIDE = re.compile(rf'([,;\t\r\n]"*)(?={_SIGNS})')
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+# Excel shortens a number of 12 digits, rounds one of 16, drops leading zeros, and reads 12e34 as a number.
+_ALTERED_NUMBER = re.compile(r"\d{12,}|0\d+|\d+[eE]\d+")
+
+
+def cell(value: Any, separator: str) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M:%S}"
+    if not isinstance(value, str):
+        # Where the semicolon separates, the comma is the decimal sign.
+        return str(round(value, 4)).replace(".", "," if separator == ";" else ".")
+    text = _FORMULA_INSIDE.sub(r"\1 ", _CONTROLS.sub("", value))
+    if _ALTERED_NUMBER.fullmatch(text):
+        return f"{text}\t"
+    if _FORMULA.match(text):
+        text = f"'{text}"
+    if 2 * len(text) > _MAX_CELL_UNITS and len(units := text.encode("utf-16-le")) > 2 * _MAX_CELL_UNITS:
+        return units[: 2 * (_MAX_CELL_UNITS - 1)].decode("utf-16-le", "ignore") + "…"
+    return text

@@ -1,0 +1,99 @@
+import csv
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+from read_back import as_lines, as_table
+from rosewire import export
+from rosewire.cli import app
+from rosewire.errors import UserError
+from rosewire.spreadsheet import cell
+
+LONG_ID = "1768201234567890123"
+POST = {"id": LONG_ID, "text": '=HYPERLINK("x")\n成都地震', "time": "2024-03-14T21:05:00Z", "author": "小林"}
+EVENT = {
+    "id": "e1",
+    "title": "成都地震 🔥",
+    "keywords": [{"word": "地震", "weight": 1.0}, {"word": "成都", "weight": 0.5}],
+    "size": 12,
+    "burst": 7.25,
+    "first_time": "2024-03-15T05:05:00+08:00",
+    "last_time": None,
+    "posts": [POST],
+    "merged_into": None,
+}
+
+
+@pytest.fixture
+def results(save):
+    save("out/assignments.jsonl", as_lines([{"id": LONG_ID, "event": "e1"}, {"id": "2", "event": None}]))
+    save(
+        "out/developments.jsonl", as_lines([{"id": "d1", "event": "e1", "post": POST, "keywords": ["余震"]}])
+    )
+    return save("out/events.jsonl", as_lines([EVENT])).parent
+
+
+def sheet(path, separator=","):
+    assert path.read_bytes().startswith(b"\xef\xbb\xbf")
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, delimiter=separator))
+
+
+def test_the_command_writes_three_sheets(results):
+    outcome = CliRunner().invoke(app, ["export", str(results)])
+    assert outcome.output.split() == [
+        f"{results / name}.csv" for name in ("events", "assignments", "developments")
+    ]
+    (event,) = sheet(results / "events.csv")
+    assert (event["title"], event["keywords"], event["size"]) == ("成都地震 🔥", "地震, 成都", "12")
+    assert (event["first_time"], event["last_time"], event["post_2"]) == ("2024-03-14 21:05:00", "", "")
+    assert event["post_1"] == sheet(results / "developments.csv")[0]["text"] == "'" + POST["text"]
+    assert sheet(results / "assignments.csv") == [
+        {"id": f"{LONG_ID}\t", "event": "e1"},
+        {"id": "2", "event": ""},
+    ]
+
+
+def test_semicolons_come_with_decimal_commas(results, tmp_path):
+    assert sheet(export.to_csv(results, tmp_path / "new", ";")[0], ";")[0]["burst"] == "7,25"
+
+
+def test_a_table_too_long_for_a_sheet_goes_on_in_another(results, monkeypatch):
+    monkeypatch.setattr(export, "MAX_ROWS", 2)
+    parts = [path for path in export.to_csv(results) if "assignments" in path.name]
+    assert [[row["event"] for row in sheet(path)] for path in parts] == [["e1"], [""]]
+
+
+def test_a_failure_replaces_nothing(results, save):
+    save("out/events.csv", "earlier")
+    save("out/developments.jsonl", "[1]\n")
+    with pytest.raises(UserError, match=r"developments\.jsonl, line 1"):
+        export.to_csv(results)
+    assert (results / "events.csv").read_text() == "earlier"
+    with pytest.raises(UserError, match=r"has no events\.jsonl"):
+        export.to_csv(results.parent)
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.text('=+-@,;"\t\r\n\0 a', max_size=8), st.sampled_from(",;"), st.sampled_from(",;\t"))
+def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_expects(text, written_with, read_with):
+    saved = as_table([["x", cell(text, written_with)]], delimiter=written_with, lineterminator="\r\n")
+    cells = [each for row in csv.reader(saved.splitlines(True), delimiter=read_with) for each in row]
+    assert not any(each.startswith(tuple("=+-@")) for each in cells)
+
+
+def test_an_article_is_cut_to_what_a_cell_holds():
+    assert cell("🔥" * 20_000, ",") == "🔥" * 16_383 + "…"
+
+
+@pytest.mark.parametrize("library", ["polars", "pandas"])
+def test_frames_are_typed_and_their_text_untouched(results, save, library):
+    events = export.to_frame(results, "events", library)
+    assert (events["size"][0], events["post_1"][0]) == (12, POST["text"])
+    assert events["first_time"][0] == datetime(2024, 3, 14, 21, 5, tzinfo=UTC)
+    assert list(export.to_frame(results, "assignments", library)["id"]) == [LONG_ID, "2"]
+    save("out/events.jsonl", "")
+    assert list(export.to_frame(results, "events", library).columns) == list(events.columns)
