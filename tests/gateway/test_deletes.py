@@ -4,8 +4,9 @@ import re
 import pytest
 
 from gateway_messages import development, event, event_posts, ids, post
+from rosewire_gateway.store import upkeep
 from rosewire_gateway.store.bulk import BulkWriter
-from rosewire_gateway.store.documents import term_token
+from rosewire_gateway.store.documents import spell_terms
 from rosewire_gateway.store.records import Delete
 from rosewire_gateway.store.writer import PURGE_INTERVAL_S
 from rosewire_shared.settings.detection import DetectionSettings
@@ -25,7 +26,7 @@ def on_disk(folder):
 def traces(folder):
     """Index entries share their first bytes with a neighbour, so only their ends are looked for."""
     term = int(Analyser().analyse(["regrettable"]).tokens["term"][0])
-    signs = [b"regrettable", b"confession", b"author-secret", "饕".encode(), term_token(term)[4:].encode()]
+    signs = [b"regrettable", b"confession", b"author-secret", "饕".encode(), spell_terms([term])[2:].encode()]
     data = on_disk(folder)
     return [sign for sign in signs if sign in data]
 
@@ -100,3 +101,14 @@ def test_rows_that_moved_between_pages_leave_no_copies(gateway):
     settle(gateway)
     stored = {mark.decode() for mark in re.findall(rb"<(e[0-9-]+)>", on_disk(gateway.path.parent))}
     assert stored == set(standing)
+
+
+def test_the_index_is_purged_in_steps_while_posts_keep_coming(gateway, monkeypatch):
+    monkeypatch.setattr(upkeep, "_MERGED_PAGES", 5)
+    filler = [post(f"f{number}", f"flood w{number}a w{number}b") for number in range(20_000)]
+    gateway.apply(*STORY, event_posts("b", filler))
+    gateway.apply(Delete("", "secret"))
+    assert traces(gateway.path.parent)
+    for number in range(60):
+        gateway.apply(event_posts("c", [post(f"c{number}", "flood")], number + 1))
+    assert traces(gateway.path.parent) == []

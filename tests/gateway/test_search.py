@@ -17,6 +17,7 @@ TEXTS = {
     "ja": "東京で大きな地震がありました",
     "ru": "Землетрясение на Камчатке",
     "ko": "서울에서 지진 발생",
+    "war": "The war is over, says #ceasefirenow",
     "operators": "near miss: column and star",
 }
 
@@ -39,6 +40,9 @@ def found(client, query):
         ("EARTHQUAKE cafe", {"en"}),
         ("the earthquake", {"en"}),
         ("#chilequake", {"en"}),
+        ("#CeasefireNow", {"war"}),
+        ("war", {"war"}),
+        ("中国地震", {"bureau"}),
         ("earthquake tsunami", set()),
         ("地震", {"bureau", "apart", "ja"}),
         ("震", {"bureau", "apart", "ja", "split"}),

@@ -175,3 +175,14 @@ def test_imports_stay_light(module, unwanted):
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not unwanted & set(loaded.split())
+
+
+def test_a_log_left_by_a_removed_database_does_not_reach_the_next(tmp_path):
+    path, log = tmp_path / "rosewire.db", tmp_path / "rosewire.db-wal"
+    with live_writer(path) as writer:
+        writer.apply(Log().records(*story()[:-1]), {Source("old", 0): 5})
+        left_by_crash = log.read_bytes()
+    path.unlink()
+    log.write_bytes(left_by_crash)
+    with live_writer(path) as writer:
+        assert writer.positions() == {}

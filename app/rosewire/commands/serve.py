@@ -1,6 +1,5 @@
 """`rosewire serve`: the gRPC API on a finished run."""
 
-import signal
 import sys
 import threading
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from rosewire.commands.kafka_options import Config, on_stop_signals
 from rosewire.errors import UserError
 
 
@@ -17,7 +17,7 @@ def serve(
         str | None, typer.Option(help="Any address but loopback requires ROSEWIRE_GATEWAY_TOKEN.")
     ] = None,
     port: Annotated[int | None, typer.Option(help="50051 unless set; 0 picks a free one.")] = None,
-    config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
+    config: Config = None,
 ) -> None:
     """Answer gRPC queries on the output of `rosewire detect`, without Kafka."""
     from rosewire_gateway.errors import SetupError
@@ -33,8 +33,7 @@ def serve(
     try:
         settings = load_settings(config, {"gateway": {"host": host, "port": port}}).gateway
         with Store(path) as store, GatewayServer(store, settings) as server:
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, lambda *_: stopped.set())
+            on_stop_signals(stopped.set)
             print(f"Serving {path} over gRPC on {server.address} until Ctrl-C.", file=sys.stderr)
             stopped.wait()
     except (SettingsError, SetupError) as error:

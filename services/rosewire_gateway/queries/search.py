@@ -1,15 +1,13 @@
 """Full-text search of posts and events."""
 
-from rosewire_gateway.errors import InvalidRequestError
 from rosewire_gateway.queries.events import find_event
+from rosewire_gateway.queries.expression import match_expression
 from rosewire_gateway.queries.filters import event_condition
 from rosewire_gateway.queries.paging import Integer, Pager
 from rosewire_gateway.queries.posts import POST_COLUMNS, post_of
 from rosewire_gateway.queries.store import Reading
-from rosewire_gateway.store.documents import UNSPACED_RUN, is_unspaced, term_token
 from rosewire_shared.v1 import gateway_pb2 as api
 
-MAX_QUERY_CHARACTERS = 500
 # Events are found through this many of the latest matching posts: more reach further back, and take longer.
 SAMPLED_POSTS = 500
 # Having the query among its main words counts for as much as this many matching posts.
@@ -18,27 +16,6 @@ _MATCHING_POSTS = """post_index CROSS JOIN posts ON posts.number = post_index.ro
     CROSS JOIN events AS joined ON joined.number = posts.event
     CROSS JOIN events ON events.number = joined.survivor
     WHERE post_index MATCH ?"""
-
-
-def match_expression(reading: Reading, query: str) -> str:
-    """An FTS5 query for all of the words. It holds only hexadecimal and CJK letters, so never an operator."""
-    if len(query) > MAX_QUERY_CHARACTERS:
-        raise InvalidRequestError(f"query is over the limit of {MAX_QUERY_CHARACTERS} characters")
-    texts, tokens, counts, _ = reading.store.analyse(query)
-    unspaced = is_unspaced(texts, tokens, counts)
-    phrases = [term_token(term) for term in tokens["term"][~unspaced].tolist()]
-    words = [
-        texts[0][start : start + length] for start, length in tokens[["start", "length"]][unspaced].tolist()
-    ]
-    for run in UNSPACED_RUN.findall(texts[0]):
-        # A run of stop words alone, or one that was cut into single characters, is looked for whole.
-        inside = [word for word in words if word in run]
-        phrases += map(" ".join, inside if any(len(word) > 1 for word in inside) else [run])
-    if not phrases:
-        raise InvalidRequestError(
-            "query has no word to look for: stop words, links and emoji are not indexed"
-        )
-    return " ".join(f'"{phrase}"' for phrase in dict.fromkeys(phrases))
 
 
 def search_posts(reading: Reading, request: api.SearchPostsRequest) -> api.SearchPostsResponse:

@@ -10,7 +10,7 @@ from rosewire_gateway.queries.events import find_event, summaries
 from rosewire_gateway.queries.filters import event_condition
 from rosewire_gateway.queries.paging import MAX_PAGE_SIZE, clamped, fitting
 from rosewire_gateway.queries.store import Reading
-from rosewire_gateway.store.documents import term_token
+from rosewire_gateway.store.documents import spell_terms
 from rosewire_shared.feed import MAX_TEXT_CHARACTERS
 from rosewire_shared.v1 import gateway_pb2 as api
 from rosewire_shared.v1.event_pb2 import Event
@@ -59,7 +59,7 @@ def match_text(reading: Reading, request: api.MatchTextRequest) -> api.SimilarEv
             SELECT number FROM event_index CROSS JOIN events ON number = event_index.rowid
             WHERE event_index MATCH ? AND {condition} ORDER BY bm25(event_index) LIMIT {MAX_PAGE_SIZE}
         )""",
-        (" OR ".join(f'"{term_token(term)}"' for term in weights), *values),
+        (spell_terms(list(weights)).replace(" ", " OR "), *values),
     )
     total = sum(weights.values())
     scored = []

@@ -3,11 +3,11 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, repeat
+from itertools import chain, islice
 
 import numpy as np
 
-from rosewire_gateway.store.documents import TERM_BYTES, document, spaced_terms
+from rosewire_gateway.store.documents import document, spaced_terms, spell_terms
 from rosewire_gateway.store.erasure import deleted_among, erase, note_quotes, quoted_ids, scrub
 from rosewire_gateway.store.records import Delete, Record, Source
 from rosewire_gateway.store.slots import put_in_slot
@@ -16,6 +16,17 @@ from rosewire_shared.posts import ROW, TOKEN, UNTIMED
 from rosewire_shared.settings.detection import DEFAULT_STREAM
 from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
 from rosewire_shared.v1.gateway_pb2 import Change
+
+_ROWS_AT_ONCE = 64
+
+
+def _insert(db: sqlite3.Connection, table: str, *columns: Sequence[object]) -> None:
+    """Many rows to a statement, which is quicker than one."""
+    row = f"({', '.join('?' * len(columns))})"
+    values = chain.from_iterable(zip(*columns, strict=True))
+    for rows, statements in zip((_ROWS_AT_ONCE, 1), divmod(len(columns[0]), _ROWS_AT_ONCE), strict=True):
+        parameters = (tuple(islice(values, rows * len(columns))) for _ in range(statements))
+        db.executemany(f"INSERT INTO {table} VALUES {', '.join([row] * rows)}", parameters)
 
 
 class Batch:
@@ -104,7 +115,7 @@ class Batch:
         for bulky in ("words", "embedding", "tree"):
             summary.event.ClearField(bulky)
         change = self._write_change(summary, number, event.stream, source, offset)
-        if status != Event.NEW:
+        if version and status != Event.NEW:
             self._db.execute("DELETE FROM log WHERE number = ?", (replaced,))
         self._db.execute(
             """UPDATE events SET version = ?, status = ?, size = ?, score = ifnull(?, 0), first_ms = ?,
@@ -135,7 +146,7 @@ class Batch:
         )
         # Sorted, so that a mere change of weights leaves the index alone.
         words = sorted({(word.term, word.word) for word in chain(event.words, event.keywords)})
-        terms = b"".join([term.to_bytes(TERM_BYTES, "little") for term, _ in words])
+        terms = spell_terms([term for term, _ in words])
         indexed = document(terms, " ".join([word for _, word in words]))
         stored = self._db.execute("SELECT document FROM event_index WHERE rowid = ?", (number,)).fetchone()
         if stored != (indexed,):
@@ -181,16 +192,17 @@ class Batch:
         if deleted := deleted_among(self._db, ids):
             for index, (event, post_id) in enumerate(zip(events, ids, strict=True)):
                 if (streams[event], post_id) in deleted:
-                    authors[index], shown[index], texts[index], terms[index] = None, None, "", b""
+                    authors[index], shown[index], texts[index], terms[index] = None, None, "", ""
                     note_quotes(self._db, event, [post_id])
 
         [(first,)] = self._db.execute("SELECT ifnull(max(number), 0) + 1 FROM posts")
         numbers = range(first, first + len(ids))
         keys = rows["key"].astype(np.int64).tolist()
-        self._db.executemany(
-            "INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            zip(numbers, events, times_ms, keys, untimed, repeat(self._now_s), ids, authors, shown, terms),
+        stored_s = [self._now_s] * len(ids)
+        _insert(
+            self._db, "posts", numbers, events, times_ms, keys, untimed, stored_s, ids, authors, shown, terms
         )
+        # A row at a time, as the index flushes its buffer for each statement of several.
         self._db.executemany(
             "INSERT INTO post_index (rowid, document) VALUES (?, ?)",
             zip(numbers, map(document, terms, texts), strict=True),

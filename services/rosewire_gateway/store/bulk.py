@@ -5,7 +5,14 @@ from typing import Self
 
 from rosewire_gateway.store.batch import Batch
 from rosewire_gateway.store.records import Delete, Message, Record, Source
-from rosewire_gateway.store.schema import POST_INDEXES, TABLES, connect, remember_analysis
+from rosewire_gateway.store.schema import (
+    POST_INDEXES,
+    TABLES,
+    connect,
+    put_in_place,
+    remember_analysis,
+    start_draft,
+)
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.v1.event_pb2 import Event, EventPosts
 
@@ -13,6 +20,7 @@ _SOURCE = Source("run", 0)
 # Larger batches are quicker, and hold more memory.
 _BATCH_POSTS = 50_000
 _CACHE_KIB = 64 * 1024
+_INDEX_BUFFER_BYTES = 32 << 20
 
 
 class BulkWriter:
@@ -25,12 +33,12 @@ class BulkWriter:
 
     def __init__(self, path: Path, detection: DetectionSettings) -> None:
         self._path = path
-        self._draft = path.with_name(f"{path.name}.partial")
-        self._draft.unlink(missing_ok=True)
+        self._draft = start_draft(path)
         self._db = connect(self._draft, "rwc")
         self._db.executescript(
             f"""PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;
-            PRAGMA cache_size = -{_CACHE_KIB}; BEGIN; {TABLES} COMMIT;"""
+            PRAGMA cache_size = -{_CACHE_KIB}; BEGIN; {TABLES}
+            INSERT INTO post_index (post_index, rank) VALUES ('hashsize', {_INDEX_BUFFER_BYTES}); COMMIT;"""
         )
         remember_analysis(self._db, detection)
         self._added = self._waiting_posts = 0
@@ -64,7 +72,7 @@ class BulkWriter:
             self._flush(self._deletes)
             self._db.executescript("INSERT INTO post_index (post_index) VALUES ('optimize'); VACUUM;")
         self._db.close()
-        self._draft.replace(self._path)
+        put_in_place(self._draft, self._path)
 
     def discard(self) -> None:
         """Give up, and leave whatever was at `path`."""

@@ -11,7 +11,9 @@ import numpy as np
 
 from rosewire_shared.compiled import Array, offsets_of
 
-TERM_BYTES = 8
+# Of each hash. Shorter terms index faster; longer ones collide less (now 1 in 100,000 of 10 million).
+_TERM_BYTES = 5
+_TERM_WIDTH = 2 * _TERM_BYTES + 1
 _UNSPACED_RANGES = ((0x3041, 0x30FA), (0x30FC, 0x30FF), (0x3400, 0x9FFF), (0x20000, 0x323AF))
 UNSPACED_RUN = re.compile("[" + "".join(f"{chr(low)}-{chr(high)}" for low, high in _UNSPACED_RANGES) + "]+")
 _EDGES = np.array([(low, high + 1) for low, high in _UNSPACED_RANGES]).ravel()
@@ -19,11 +21,16 @@ _EDGES = np.array([(low, high + 1) for low, high in _UNSPACED_RANGES]).ravel()
 _GAP = "x"
 
 
-def document(terms: bytes, text: str) -> str:
-    spaced = terms.hex(" ", TERM_BYTES)
-    if text.isascii():
-        return spaced
-    return f"{spaced} {' '.join(_GAP.join(UNSPACED_RUN.findall(text)))}"
+def spell_terms(terms: Array | Sequence[int]) -> str:
+    """Hashes as words in hexadecimal, with spaces between."""
+    low_bytes = np.ascontiguousarray(terms, "<u8").view(np.uint8).reshape(-1, 8)[:, :_TERM_BYTES]
+    return low_bytes.tobytes().hex(" ", _TERM_BYTES)
+
+
+def document(terms: str, text: str) -> str:
+    if text.isascii() or not (runs := UNSPACED_RUN.findall(text)):
+        return terms
+    return f"{terms} {' '.join(_GAP.join(runs))}"
 
 
 def is_unspaced(texts: Sequence[str], tokens: Array, token_counts: Array) -> Array:
@@ -36,13 +43,9 @@ def is_unspaced(texts: Sequence[str], tokens: Array, token_counts: Array) -> Arr
     return np.asarray(inside[0] & inside[1])
 
 
-def spaced_terms(texts: Sequence[str], tokens: Array, token_counts: Array) -> list[bytes]:
+def spaced_terms(texts: Sequence[str], tokens: Array, token_counts: Array) -> list[str]:
     """Each text's terms, as `document` takes them."""
     kept = ~is_unspaced(texts, tokens, token_counts)
-    packed = tokens["term"][kept].tobytes()
-    bounds = (offsets_of(kept)[offsets_of(token_counts)] * TERM_BYTES).tolist()
-    return [packed[start:end] for start, end in pairwise(bounds)]
-
-
-def term_token(term: int) -> str:
-    return term.to_bytes(TERM_BYTES, "little").hex()
+    spelt = spell_terms(tokens["term"][kept])
+    bounds = (offsets_of(kept)[offsets_of(token_counts)] * _TERM_WIDTH).tolist()
+    return [spelt[start:end] for start, end in pairwise(bounds)]

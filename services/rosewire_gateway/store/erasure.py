@@ -59,7 +59,7 @@ def scrub(change: Change, post_id: str) -> None:
     event.posts.extend(kept)
 
 
-def unindex(db: sqlite3.Connection, posts: Iterable[tuple[int, bytes, str]]) -> None:
+def unindex(db: sqlite3.Connection, posts: Iterable[tuple[int, str, str]]) -> None:
     """The index keeps no copy of a document, so it must be told what it was given: number, terms and text."""
     db.executemany(
         "INSERT INTO post_index (post_index, rowid, document) VALUES ('delete', ?, ?)",
@@ -92,11 +92,13 @@ def _scrub_changes(db: sqlite3.Connection, stream: str, post_id: str) -> None:
         change = Change.FromString(body)
         if post_id in quoted_ids(change):
             scrub(change, post_id)
-            db.execute("UPDATE log SET slot = ?, length = ? WHERE number = ?", (*put_in_slot(db, change), number))
+            db.execute(
+                "UPDATE log SET slot = ?, length = ? WHERE number = ?", (*put_in_slot(db, change), number)
+            )
         db.execute("REPLACE INTO facts VALUES ('remnants', 1)")
 
 
-def _blank_posts(db: sqlite3.Connection, stream: str, post_id: str) -> list[tuple[int, bytes, str]]:
+def _blank_posts(db: sqlite3.Connection, stream: str, post_id: str) -> list[tuple[int, str, str]]:
     rows = db.execute(
         f"""SELECT posts.number, event, terms, text FROM posts CROSS JOIN events ON events.number = event
         WHERE posts.id = ? AND stream = ? AND {NOT_DELETED}""",
@@ -104,8 +106,8 @@ def _blank_posts(db: sqlite3.Connection, stream: str, post_id: str) -> list[tupl
     ).fetchall()
     for number, event, _, _ in rows:
         db.execute(
-            """UPDATE posts SET author = zeroblob(length(CAST(author AS BLOB))), terms = zeroblob(length(terms)),
-            text = zeroblob(length(CAST(text AS BLOB))) WHERE number = ?""",
+            """UPDATE posts SET author = zeroblob(length(CAST(author AS BLOB))),
+            terms = zeroblob(length(terms)), text = zeroblob(length(CAST(text AS BLOB))) WHERE number = ?""",
             (number,),
         )
         note_quotes(db, event, [post_id])

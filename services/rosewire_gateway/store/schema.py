@@ -63,9 +63,11 @@ CREATE INDEX developments_by_event ON developments (event, time_ms, id);
 -- Its author, text and terms become blobs of zeros.
 CREATE TABLE posts (
     number INTEGER PRIMARY KEY, event INT, time_ms INT, key INT, untimed INT, stored_s INT,
-    id TEXT, author TEXT, text TEXT, terms BLOB
+    id TEXT, author TEXT, text TEXT, terms TEXT
 );
 CREATE VIRTUAL TABLE post_index USING fts5 (document, tokenize = ascii, content = '', columnsize = 0);
+-- So that "nothing left to merge" means that no two pieces of one level are left.
+INSERT INTO post_index (post_index, rank) VALUES ('usermerge', 2);
 CREATE TABLE volumes (event INTEGER PRIMARY KEY, untimed INT, step_ms INT, first INT, counts BLOB);
 -- The EventPosts that have been applied.
 CREATE TABLE deliveries (event INT, version INT, PRIMARY KEY (event, version)) WITHOUT ROWID;
@@ -93,6 +95,20 @@ def connect(path: Path, mode: str) -> sqlite3.Connection:
         return sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
     except sqlite3.Error as error:
         raise SetupError(f"cannot open {path}: {error}") from error
+
+
+def start_draft(path: Path) -> Path:
+    """Where to build a database, so that neither a reader nor a restart meets half of one."""
+    draft = path.with_name(f"{path.name}.partial")
+    draft.unlink(missing_ok=True)
+    return draft
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    # SQLite would apply an earlier database's log to this one.
+    for suffix in ("-wal", "-shm"):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
+    draft.replace(path)
 
 
 def check_format(path: Path) -> None:

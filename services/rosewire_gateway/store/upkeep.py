@@ -7,7 +7,7 @@ from rosewire_gateway.store.erasure import unindex
 # Larger steps finish sooner, and hold up the next batch for longer.
 _EXPIRED_POSTS = 5000
 _EXPIRED_EVENTS = 200
-_MERGED_PAGES = 500
+_MERGED_PAGES = 250
 _EVENT_TABLES = ("details", "log", "developments", "volumes", "deliveries", "quotes")
 
 
@@ -53,7 +53,9 @@ def rewrite_index(db: sqlite3.Connection, begin: bool) -> bool:
 
     A negative count begins such a merge, a positive one carries it on, and under two changes mean it is over.
     """
+    merge = "INSERT INTO post_index (post_index, rank) VALUES ('merge', ?)"
+    db.execute(merge, (-_MERGED_PAGES if begin else _MERGED_PAGES,))
+    # Asked again, since each batch brings a small piece that would always count as work left.
     before = db.total_changes
-    pages = -_MERGED_PAGES if begin else _MERGED_PAGES
-    db.execute("INSERT INTO post_index (post_index, rank) VALUES ('merge', ?)", (pages,))
+    db.execute(merge, (_MERGED_PAGES,))
     return db.total_changes - before < 2

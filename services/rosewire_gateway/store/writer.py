@@ -11,7 +11,15 @@ from typing import Self
 from rosewire_gateway.store import upkeep
 from rosewire_gateway.store.batch import Batch
 from rosewire_gateway.store.records import Record, Source
-from rosewire_gateway.store.schema import POST_INDEXES, TABLES, check_format, connect, remember_analysis
+from rosewire_gateway.store.schema import (
+    POST_INDEXES,
+    TABLES,
+    check_format,
+    connect,
+    put_in_place,
+    remember_analysis,
+    start_draft,
+)
 from rosewire_shared.settings.detection import DetectionSettings
 
 # A purge rewrites the whole search index, so one serves all the deletes of this long.
@@ -120,13 +128,11 @@ class StoreWriter:
 
 def _open(path: Path) -> sqlite3.Connection:
     if not path.exists():
-        # Made under another name, so that neither a reader nor a restart meets half a schema.
-        draft = path.with_name(f"{path.name}.partial")
-        draft.unlink(missing_ok=True)
+        draft = start_draft(path)
         db = connect(draft, "rwc")
         db.executescript(f"BEGIN; {TABLES} {POST_INDEXES} COMMIT; PRAGMA journal_mode = WAL;")
         db.close()
-        draft.replace(path)
+        put_in_place(draft, path)
     check_format(path)
     db = connect(path, "rwc")
     # A power cut may lose the last batches, but their positions with them.
