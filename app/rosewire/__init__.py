@@ -1,0 +1,47 @@
+"""Rosewire finds real-world events, and what is new in each, in a stream of microblog posts.
+
+>>> import rosewire
+>>> for event in rosewire.detect("posts.jsonl"):  # doctest: +SKIP
+...     print(event.size, event.title)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rosewire.api import Detection, Detector, detect
+    from rosewire.errors import UserError
+    from rosewire.novelty import Novelty, score_novelty
+    from rosewire.post import Post
+    from rosewire.readers import ReadOptions
+    from rosewire.results import Development, Event, Keyword
+
+__all__ = [
+    "Detection",
+    "Detector",
+    "Development",
+    "Event",
+    "Keyword",
+    "Novelty",
+    "Post",
+    "ReadOptions",
+    "UserError",
+    "detect",
+    "score_novelty",
+]
+
+# Imported on first use: the command line and the client must not pay for torch and numba.
+_HOMES = {
+    **dict.fromkeys(("Detection", "Detector", "detect"), "api"),
+    **dict.fromkeys(("Development", "Event", "Keyword"), "results"),
+    **dict.fromkeys(("Novelty", "score_novelty"), "novelty"),
+    "Post": "post",
+    "ReadOptions": "readers",
+    "UserError": "errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rosewire' has no attribute {name!r}")
+    return getattr(import_module(f"rosewire.{_HOMES[name]}"), name)

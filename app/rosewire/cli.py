@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from rosewire.commands.detect import detect
 from rosewire.commands.developments import developments
 from rosewire.commands.export import export
 from rosewire.commands.publish import publish
@@ -20,6 +21,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(detect)
 app.command()(developments)
 app.command()(export)
 app.command()(serve)

@@ -1,0 +1,1 @@
+"""The clusterer service: from embedded topics to events with lasting ids."""

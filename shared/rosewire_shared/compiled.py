@@ -29,6 +29,18 @@ def scramble(value: Any) -> np.uint64:
     return bits ^ (bits >> np.uint64(31))
 
 
+@inner_kernel
+def rank_into(slots: Array, scores: Array, slot: int, score: float) -> None:
+    """Insert into a short list kept best first, if the score beats its last."""
+    place = len(slots)
+    while place > 0 and score > scores[place - 1]:
+        place -= 1
+        if place + 1 < len(slots):
+            slots[place + 1], scores[place + 1] = slots[place], scores[place]
+    if place < len(slots):
+        slots[place], scores[place] = slot, score
+
+
 def offsets_of(lengths: Array) -> Array:
     """Where each of several consecutive runs starts, followed by where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)

@@ -81,36 +81,29 @@ class WordRows(_message.Message):
     words: bytes
     def __init__(self, offsets: _Optional[bytes] = ..., words: _Optional[bytes] = ...) -> None: ...
 
-class TopicPosts(_message.Message):
-    __slots__ = ("posts", "mixtures")
-    POSTS_FIELD_NUMBER: _ClassVar[int]
-    MIXTURES_FIELD_NUMBER: _ClassVar[int]
-    posts: _post_pb2.Posts
-    mixtures: bytes
-    def __init__(self, posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., mixtures: _Optional[bytes] = ...) -> None: ...
-
 class TopicTick(_message.Message):
-    __slots__ = ("tick", "topics", "words", "posts", "event_share", "repeats")
+    __slots__ = ("tick", "topic_ids", "words", "posts", "mixtures", "event_share", "repeats")
     TICK_FIELD_NUMBER: _ClassVar[int]
-    TOPICS_FIELD_NUMBER: _ClassVar[int]
+    TOPIC_IDS_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
     POSTS_FIELD_NUMBER: _ClassVar[int]
+    MIXTURES_FIELD_NUMBER: _ClassVar[int]
     EVENT_SHARE_FIELD_NUMBER: _ClassVar[int]
     REPEATS_FIELD_NUMBER: _ClassVar[int]
     tick: Tick
-    topics: bytes
+    topic_ids: bytes
     words: WordRows
-    posts: TopicPosts
+    posts: _post_pb2.Posts
+    mixtures: bytes
     event_share: float
     repeats: bytes
-    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., topics: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., posts: _Optional[_Union[TopicPosts, _Mapping]] = ..., event_share: _Optional[float] = ..., repeats: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., topic_ids: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., mixtures: _Optional[bytes] = ..., event_share: _Optional[float] = ..., repeats: _Optional[bytes] = ...) -> None: ...
 
 class TreeGroups(_message.Message):
-    __slots__ = ("tick", "nodes", "words", "triplets", "embeddings", "posts", "post_leaves", "retired_leaves", "event_share")
+    __slots__ = ("tick", "nodes", "words", "embeddings", "posts", "post_leaves", "retired_leaves", "event_share")
     TICK_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
-    TRIPLETS_FIELD_NUMBER: _ClassVar[int]
     EMBEDDINGS_FIELD_NUMBER: _ClassVar[int]
     POSTS_FIELD_NUMBER: _ClassVar[int]
     POST_LEAVES_FIELD_NUMBER: _ClassVar[int]
@@ -119,10 +112,9 @@ class TreeGroups(_message.Message):
     tick: Tick
     nodes: bytes
     words: WordRows
-    triplets: bytes
     embeddings: bytes
     posts: _post_pb2.Posts
     post_leaves: bytes
     retired_leaves: bytes
     event_share: float
-    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., nodes: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., triplets: _Optional[bytes] = ..., embeddings: _Optional[bytes] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., post_leaves: _Optional[bytes] = ..., retired_leaves: _Optional[bytes] = ..., event_share: _Optional[float] = ...) -> None: ...
+    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., nodes: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., embeddings: _Optional[bytes] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., post_leaves: _Optional[bytes] = ..., retired_leaves: _Optional[bytes] = ..., event_share: _Optional[float] = ...) -> None: ...

@@ -1,0 +1,129 @@
+"""Detection from Python: all at once, or as posts come."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from rosewire.errors import UserError
+from rosewire.findings import Findings
+from rosewire.pipeline import Pipeline, Result
+from rosewire.post import Post
+from rosewire.readers import ReadOptions, open_posts, to_feed
+from rosewire.readers.objects import PostLike
+from rosewire.results import Development, Event, to_development, to_event
+from rosewire.running import run_source
+from rosewire.tick_choice import with_tick_for
+from rosewire_shared.feed import Feed
+from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.snapshot import SnapshotError, pack_state, unpack_state
+from rosewire_shared.v1 import event_pb2
+
+_SNAPSHOT = ("pipeline", 1)
+
+
+@dataclass(frozen=True)
+class Detection:
+    """What `detect` found. Iterating over it gives the events."""
+
+    events: list[Event]  # The best first. Those that merged into others are in `merged`.
+    merged: list[Event] = field(repr=False)
+    developments: list[Development] = field(repr=False)
+    assignments: dict[str, str | None] = field(repr=False)  # A post's id, and its event's; None for chatter.
+    skipped: int  # Records that could not be read, and repeats.
+    problems: list[str]  # What was wrong with the first few.
+
+    def __iter__(self) -> Iterator[Event]:
+        return iter(self.events)
+
+    def __len__(self) -> int:
+        return len(self.events)
+
+    def __getitem__(self, rank: int) -> Event:
+        return self.events[rank]
+
+
+def detect(
+    posts: Any, *, tick: str | timedelta | None = None, reading: ReadOptions = ReadOptions(), **settings: Any
+) -> Detection:
+    """Find the events in an iterable of posts, mappings or strings, in a data frame, or in files.
+
+    Other keywords are detection settings, such as `dictionary` and `stop_words`.
+    """
+    findings, ids = Findings(), []
+    chosen = _settings(tick, settings)
+    with open_posts(posts, reading) as source:
+        for step in run_source(source, with_tick_for(source, chosen), findings):
+            if isinstance(step, Feed):
+                ids += step.ids
+    events = findings.events()
+    return Detection(
+        events=[event for event in events if not event.merged_into],
+        merged=[event for event in events if event.merged_into],
+        developments=findings.developments(),
+        assignments=dict(findings.assigner().assign(ids)),
+        skipped=source.skipped + findings.repeats,
+        problems=source.problems,
+    )
+
+
+class Detector:
+    """Takes posts as they come, and answers with what each closed tick brought.
+
+    An event comes again whenever it changes, under the same id. Keywords are detection settings.
+    """
+
+    def __init__(
+        self, *, tick: str | timedelta | None = None, reading: ReadOptions = ReadOptions(), **settings: Any
+    ) -> None:
+        self._reading = reading
+        self._pipeline = Pipeline(_settings(tick, settings))
+
+    def add(self, posts: PostLike | Iterable[PostLike]) -> list[Event | Development]:
+        """Take one post or many. If any cannot be taken, it raises UserError and takes none."""
+        many = [posts] if isinstance(posts, str | Post | Mapping) else posts
+        return _news(self._pipeline.feed(to_feed(many, self._reading, self._pipeline.posts_taken + 1)))
+
+    def flush(self) -> list[Event | Development]:
+        """Close the open tick now: at the end of the input, or when it falls quiet."""
+        return _news(self._pipeline.flush())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Store everything, the open tick included. An earlier file stays whole until this one is."""
+        state = {"settings": self._pipeline.settings.model_dump_json(), "pipeline": self._pipeline.state()}
+        draft = Path(f"{os.fspath(path)}.partial")
+        with draft.open("wb") as file:
+            file.write(pack_state(*_SNAPSHOT, state))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], reading: ReadOptions = ReadOptions()) -> Self:
+        """Go on from `save`, with the same settings and the same results as an unbroken run."""
+        try:
+            state = unpack_state(*_SNAPSHOT, Path(path).read_bytes())
+            detector = cls(reading=reading, **dict(DetectionSettings.model_validate_json(state["settings"])))
+            detector._pipeline.restore(state["pipeline"])
+        except SnapshotError as error:
+            raise UserError(f"{path}: {error}") from None
+        return detector
+
+
+def _settings(tick: str | timedelta | None, others: dict[str, Any]) -> DetectionSettings:
+    try:
+        return DetectionSettings.model_validate(others if tick is None else others | {"tick": tick})
+    except ValidationError as error:
+        raise UserError("; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())) from None
+
+
+def _news(results: Iterable[Result]) -> list[Event | Development]:
+    return [
+        to_event(result) if isinstance(result, event_pb2.Event) else to_development(result)
+        for result in results
+        if isinstance(result, event_pb2.Event | event_pb2.Development)
+    ]

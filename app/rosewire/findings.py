@@ -1,0 +1,99 @@
+"""What a whole run found, gathered from the pipeline's results."""
+
+from array import array
+from dataclasses import replace
+
+import numpy as np
+
+from rosewire.pipeline import Repeats, Result
+from rosewire.results import Development, Event, to_development, to_event
+from rosewire_shared.compiled import Array
+from rosewire_shared.posts import ROW
+from rosewire_shared.v1 import event_pb2
+
+_CHATTER, _REPEAT = 0, -1
+
+
+class Findings:
+    """It keeps four bytes for each post, and each event's latest message."""
+
+    def __init__(self) -> None:
+        self._events: dict[str, event_pb2.Event] = {}
+        self._numbers: dict[str, int] = {}
+        self._developments: list[event_pb2.Development] = []
+        self._outcomes = array("i")
+
+    def __len__(self) -> int:
+        """Events announced so far."""
+        return len(self._events)
+
+    def expect(self, posts: int) -> None:
+        self._outcomes.frombytes(bytes(posts * self._outcomes.itemsize))
+
+    def add(self, result: Result) -> None:
+        if isinstance(result, event_pb2.Event):
+            self._events[result.id] = result
+            self._numbers.setdefault(result.id, len(self._numbers) + 1)
+        elif isinstance(result, event_pb2.EventPosts):
+            self._outcome_array()[np.frombuffer(result.posts.rows, ROW)["sequence"]] = self._numbers[
+                result.event_id
+            ]
+        elif isinstance(result, Repeats):
+            self._outcome_array()[result.sequences] = _REPEAT
+        else:
+            self._developments.append(result)
+
+    def _outcome_array(self) -> Array:
+        return np.frombuffer(self._outcomes, np.int32)
+
+    @property
+    def repeats(self) -> int:
+        return int(np.count_nonzero(self._outcome_array() == _REPEAT))
+
+    @property
+    def chatter(self) -> int:
+        return int(np.count_nonzero(self._outcome_array() == _CHATTER))
+
+    @property
+    def in_events(self) -> int:
+        return len(self._outcomes) - self.repeats - self.chatter
+
+    def _survivors(self) -> dict[str, str]:
+        """The older id survives, so one pass in the order of announcement follows every chain."""
+        survivors: dict[str, str] = {}
+        for event in self._events.values():
+            survivors[event.id] = survivors[event.merged_into] if event.merged_into else event.id
+        return survivors
+
+    def events(self) -> list[Event]:
+        """Every event ever announced, the best first and the merged ones last."""
+        survivors = self._survivors()
+        events = [
+            replace(event, merged_into=survivors[event.id]) if event.merged_into else event
+            for event in map(to_event, self._events.values())
+        ]
+        return sorted(events, key=lambda event: (event.merged_into is not None, -event.score))
+
+    def developments(self) -> list[Development]:
+        """Under their events' surviving ids, in order of announcement."""
+        survivors = self._survivors()
+        return [
+            replace(found, event=survivors[found.event]) for found in map(to_development, self._developments)
+        ]
+
+    def assigner(self) -> "Assigner":
+        return Assigner(self._outcome_array(), [None, *self._survivors().values()])
+
+
+class Assigner:
+    """Given the posts' ids again, in the same order, it says which event each ended in."""
+
+    def __init__(self, outcomes: Array, event_ids: list[str | None]) -> None:
+        self._outcomes, self._event_ids = outcomes, event_ids
+
+    def assign(self, ids: list[str]) -> list[tuple[str, str | None]]:
+        outcomes, self._outcomes = self._outcomes[: len(ids)].tolist(), self._outcomes[len(ids) :]
+        events = self._event_ids
+        return [
+            (post, events[outcome]) for post, outcome in zip(ids, outcomes, strict=True) if outcome != _REPEAT
+        ]

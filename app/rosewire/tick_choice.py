@@ -1,0 +1,30 @@
+"""The tick for a file, from its rate."""
+
+from datetime import timedelta
+
+import numpy as np
+
+from rosewire.readers import PostSource
+from rosewire_shared.durations import milliseconds, parse_duration
+from rosewire_shared.settings.detection import DetectionSettings
+
+_ROUND_TICKS = tuple(map(parse_duration, "1s 2s 5s 10s 30s 1m 2m 5m 10m 30m 1h 2h 3h 6h 12h 1d".split()))
+# Longer ticks are quicker to run; shorter ones show more exactly when each event would have been announced.
+_POSTS_PER_TICK = 2500
+_FEWEST_TICKS = 20
+
+
+def with_tick_for(source: PostSource, settings: DetectionSettings) -> DetectionSettings:
+    """The settings as they are, if they name a tick or the source's rate is not known."""
+    times_ms = source.time_sample_ms
+    if "tick" in settings.model_fields_set or len(times_ms) < 2:
+        return settings
+    return settings.model_copy(update={"tick": _tick_for(times_ms, source.timed_total)})
+
+
+def _tick_for(times_ms: np.ndarray, posts: int) -> timedelta:
+    # The median over the file, so that neither a stray date nor a thin tail stretches it.
+    wanted = min(_POSTS_PER_TICK, posts / _FEWEST_TICKS)
+    step = min(max(round(wanted * len(times_ms) / posts), 1), len(times_ms) - 1)
+    typical_ms = np.median(times_ms[step:] - times_ms[:-step])
+    return max((tick for tick in _ROUND_TICKS if milliseconds(tick) <= typical_ms), default=_ROUND_TICKS[0])

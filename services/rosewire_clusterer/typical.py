@@ -1,0 +1,67 @@
+"""An event's typical posts, and a title made from the best of them."""
+
+import re
+
+import numpy as np
+
+from rosewire_shared.compiled import Array, inner_kernel, kernel
+from rosewire_shared.key_table import ABSENT, lookup, table_of
+from rosewire_shared.posts import HASHTAG, MENTION, Posts
+
+TYPICAL_POSTS = 5
+TITLE_CHARACTERS = 110
+_MOST_OVERLAP = 0.7  # Of the shorter post's terms; more is a copy.
+_LENGTH_PRIOR = 4.0  # Keeps a post of two keywords and nothing else from being the most typical.
+
+_LINK = r"(?:https?:/|www\.)[!-~]*"
+_LEADING_NAMES = r"^(?:\W*(?:RT|MT) ?@\w+:?|\s*@[A-Za-z0-9_]+:?(?=\s))+"
+_CLUTTER = re.compile(
+    rf"{_LINK}|{_LEADING_NAMES}|//@[^:：]{{1,30}}[:：]|\[[一-鿿]{{1,6}}\]|\bvia @\w+|[\x00-\x1f\x7f-\x9f]"
+)
+
+
+def typical_posts(words: Array, posts: Posts) -> Posts:
+    """The posts nearest to the event's words, no two alike, the nearest first."""
+    table = table_of(words["term"], len(words))
+    return posts.take(_choose(table, words, posts.rows, posts.tokens, posts.offsets))
+
+
+def title_of(text: str) -> str:
+    head = text[: 10 * TITLE_CHARACTERS]
+    title = " ".join(_CLUTTER.sub(" ", head).split()).strip(" -–—|:") or " ".join(head.split())
+    if len(title) <= TITLE_CHARACTERS:
+        return title
+    cut = title.rfind(" ", TITLE_CHARACTERS - 20, TITLE_CHARACTERS)
+    return title[: cut if cut > 0 else TITLE_CHARACTERS - 1].rstrip(" ,;:-.，、") + "…"
+
+
+@kernel
+def _choose(table: Array, words: Array, rows: Array, tokens: Array, offsets: Array) -> Array:
+    scores = np.zeros(len(rows))
+    for post in range(len(rows)):
+        for token in tokens[offsets[post] : offsets[post + 1]]:
+            word = lookup(table, token.term)
+            if word != ABSENT:
+                # A pile of hashtags has all the right words and says nothing.
+                scores[post] += np.sqrt(words[word].weight) * (
+                    0.5 if token.flags & (HASHTAG | MENTION) else 1.0
+                )
+        scores[post] /= np.sqrt(rows[post].tokens + _LENGTH_PRIOR)
+    chosen, count = np.empty(TYPICAL_POSTS, np.int64), 0
+    while count < TYPICAL_POSTS and scores.max() >= 0:
+        best = chosen[count] = np.argmax(scores)
+        count += 1
+        own = tokens[offsets[best] : offsets[best + 1]]
+        for post in range(len(rows)):
+            if scores[post] >= 0 and _are_copies(own, tokens[offsets[post] : offsets[post + 1]]):
+                scores[post] = -1
+    return chosen[:count]
+
+
+@inner_kernel
+def _are_copies(first: Array, second: Array) -> bool:
+    shared = 0
+    for token in first:
+        for other in second:
+            shared += token.term == other.term
+    return shared >= _MOST_OVERLAP * min(len(first), len(second))

@@ -1,0 +1,203 @@
+"""One shard's topic model of one stream, in bounded memory."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rosewire_lda import gate
+from rosewire_lda.background import TOTALS, WORD_STATE, Background, worth_keeping
+from rosewire_lda.gibbs import sample_topics
+from rosewire_lda.seeding import NO_SLOT, seed_topics
+from rosewire_lda.topic_table import (
+    POSTING,
+    POSTINGS,
+    ROW_WORDS,
+    TABLE_TOTALS,
+    TOPIC,
+    TopicTable,
+    close_topics,
+    renumber_words,
+)
+from rosewire_lda.tuning import LdaTuning
+from rosewire_lda.waiting_room import WaitingRoom
+from rosewire_lda.weighting import weigh_posts
+from rosewire_shared.compiled import Array
+from rosewire_shared.durations import HOUR_MS
+from rosewire_shared.key_table import new_table, table_of
+from rosewire_shared.posts import Posts
+from rosewire_shared.snapshot import State
+from rosewire_shared.word_rows import WordRows
+
+_WORDS_PER_TOPIC_SLOT = 3
+_WAITING_PER_TOPIC_SLOT = 2
+_SHARD_ID_BITS = 48
+_EXPIRIES_PER_HORIZON = 24
+_SHARE_MEMORY_POSTS = 3000
+
+
+class Passed(NamedTuple):
+    """Topics past the gate, the weight that their words have gained, and their posts not sent before."""
+
+    topic_ids: Array
+    words: WordRows
+    posts: Posts
+    mixtures: Array
+
+
+class TopicModel:
+    def __init__(self, shard: int, max_topics: int, horizon_ms: int, tuning: LdaTuning) -> None:
+        self._tuning, self._horizon_ms = tuning, horizon_ms
+        max_words = _WORDS_PER_TOPIC_SLOT * max_topics
+        # The most that one call of `learn` may bring, so that pruning beforehand always makes room.
+        self.most_posts, self.most_tokens = min(max_topics // 4, 4096), max_words // 4
+        # Zeroed memory costs nothing until it is written.
+        self._background = Background(
+            new_table(max_words), np.zeros(max_words, WORD_STATE), np.zeros(1, TOTALS)
+        )
+        self._table = TopicTable(
+            topics=np.zeros(max_topics, TOPIC),
+            words=np.zeros((max_topics, ROW_WORDS), np.int32),
+            weights=np.zeros((max_topics, ROW_WORDS), np.float32),
+            sent=np.zeros((max_topics, ROW_WORDS), np.float32),
+            postings=np.zeros((max_words, POSTINGS), POSTING),
+            free_slots=np.zeros(max_topics, np.int32),
+            touched_slots=np.zeros(max_topics, np.int32),
+            totals=np.zeros(1, TABLE_TOTALS),
+        )
+        self._table.totals["next_id"] = (shard << _SHARD_ID_BITS) + 1
+        self._votes = np.zeros(max_topics, np.float32)
+        self._waiting = WaitingRoom(_WAITING_PER_TOPIC_SLOT * max_topics)
+        self._expired_ms = 0
+        self._salient_posts = self._recent_posts = 0.0
+        self._strictest_gate = 0.0
+
+    @property
+    def event_share(self) -> float:
+        """From 0 in a stream of chatter to 1 in a stream of posts about events."""
+        salient = self._salient_posts / (self._recent_posts + 10)
+        low, high = self._tuning.chatter_salience, self._tuning.event_salience
+        return min(max((salient - low) / (high - low), 0.0), 1.0)
+
+    def learn(self, posts: Posts, times_ms: Array) -> Passed:
+        """Take in posts, given in time order with their times brought within the tick."""
+        table, background, tuning = self._table, self._background, self._tuning
+        self._expire(int(times_ms[0]))
+        self._make_room(len(posts), len(posts.tokens))
+        vectors, risen, salience = weigh_posts(
+            background, posts.rows, posts.offsets, posts.tokens, times_ms, tuning
+        )
+        candidates = seed_topics(table, vectors, times_ms, self._votes, tuning)
+        homes, mixtures = sample_topics(
+            table, background, vectors, candidates, posts.rows["key"].copy(), tuning
+        )
+
+        if len(housed := np.flatnonzero(homes != NO_SLOT)):
+            waiting = self._waiting
+            waiting.admit(posts.take(housed), mixtures.take(housed))
+            gate.enrol_posts(
+                table, homes[housed], times_ms[housed], waiting.next_number - len(housed), waiting.earlier
+            )
+            fading = np.exp(-len(housed) / _SHARE_MEMORY_POSTS)
+            self._salient_posts = self._salient_posts * fading + np.count_nonzero(
+                salience >= tuning.salient_share
+            )
+            self._recent_posts = self._recent_posts * fading + len(housed)
+        gate.touch_topics_of(table, risen)
+        return self._pass_topics()
+
+    def _pass_topics(self) -> Passed:
+        table, waiting = self._table, self._waiting
+        least_share = self._tuning.gate_share * (1 - self.event_share)
+        self._strictest_gate = max(self._strictest_gate, least_share)
+        if least_share < self._strictest_gate - 0.15 or least_share == 0 < self._strictest_gate:
+            gate.touch_all(table)
+            self._strictest_gate = least_share
+        slots = gate.pass_topics(table, self._background, least_share, self._tuning)
+        words = WordRows(*gate.take_new_words(table, self._background, slots, self._tuning))
+        posts, mixtures = waiting.fetch(
+            gate.take_waiting(table, slots, waiting.earlier, waiting.oldest_number)
+        )
+        return Passed(table.topics["id"][slots], words, posts, mixtures)
+
+    def _live_topics(self) -> Array:
+        return self._table.topics[: self._table.totals["slots_used"][0]]
+
+    def _expire(self, now_ms: int) -> None:
+        if now_ms - self._expired_ms < self._horizon_ms // _EXPIRIES_PER_HORIZON:
+            return
+        self._expired_ms = now_ms
+        topics = self._live_topics()
+        chatter_ms = min(self._horizon_ms, int(self._tuning.chatter_hours * HOUR_MS))
+        lives_ms = np.where(topics["passed"], self._horizon_ms, chatter_ms)
+        close_topics(
+            self._table, np.flatnonzero((topics["id"] != 0) & (now_ms - topics["last_ms"] > lives_ms))
+        )
+        self._waiting.forget_before(now_ms - self._horizon_ms)
+
+    def _make_room(self, posts: int, tokens: int) -> None:
+        table, background = self._table, self._background
+        topics = self._live_topics()
+        if len(topics) - table.totals["free"][0] + posts > len(table.topics):
+            live = np.flatnonzero(topics["id"])
+            quiet_ms = background.totals["now_ms"][0] - topics["last_ms"][live] + 1
+            worth = topics["size"][live] * (1 + 3 * topics["passed"][live]) / quiet_ms
+            close_topics(table, live[np.argsort(worth, kind="stable")[: len(table.topics) // 4]])
+        if (used := background.totals["words"][0]) + tokens > len(background.words):
+            kept = np.sort(
+                np.argsort(-worth_keeping(background), kind="stable")[: len(background.words) // 2]
+            )
+            new_slots = np.full(used, -1, np.int32)
+            new_slots[kept] = np.arange(len(kept))
+            renumber_words(table, new_slots)
+            self._set_vocabulary(background.words.take(kept), table.postings.take(kept, axis=0))
+
+    def _set_vocabulary(self, words: Array, postings: Array) -> None:
+        background = self._background
+        for column, kept in ((background.words, words), (self._table.postings, postings)):
+            column[len(kept) : background.totals["words"][0]].view(np.uint8).fill(0)
+            column[: len(kept)].view(np.uint8)[:] = kept.view(np.uint8)
+        background.totals["words"] = len(words)
+        self._background = background._replace(table=table_of(words["term"], len(background.words)))
+
+    def state(self) -> State:
+        table, topics, words = self._table, self._live_topics(), self._background.totals["words"][0]
+        in_rows, passed = _in_rows(topics)
+        postings = table.postings[:words]
+        posted = postings["strength"] > 0
+        return {
+            "vocabulary": self._background.words[:words],
+            "vocabulary_totals": self._background.totals,
+            "posting_counts": posted.sum(axis=1, dtype=np.uint8),
+            "postings": postings.view(np.uint64)[posted],
+            "topics": topics,
+            "topic_totals": table.totals,
+            "words": table.words[: len(topics)][in_rows],
+            "weights": table.weights[: len(topics)][in_rows],
+            "sent": table.sent[: len(topics)][passed],
+            "free_slots": table.free_slots[: table.totals["free"][0]],
+            "waiting": self._waiting.state(),
+            "expired_ms": self._expired_ms,
+            "gate": [self._salient_posts, self._recent_posts, self._strictest_gate],
+        }
+
+    def restore(self, state: State) -> None:
+        table, topics = self._table, state["topics"]
+        postings = np.zeros((len(state["vocabulary"]), POSTINGS), POSTING)
+        postings.view(np.uint64)[np.arange(POSTINGS) < state["posting_counts"][:, None]] = state["postings"]
+        self._set_vocabulary(state["vocabulary"], postings)
+        self._background.totals[:] = state["vocabulary_totals"]
+        table.topics[: len(topics)], table.totals[:] = topics, state["topic_totals"]
+        in_rows, passed = _in_rows(topics)
+        table.words[: len(topics)][in_rows] = state["words"]
+        table.weights[: len(topics)][in_rows] = state["weights"]
+        table.sent[: len(topics)][passed] = state["sent"]
+        table.free_slots[: len(state["free_slots"])] = state["free_slots"]
+        self._waiting.restore(state["waiting"])
+        self._expired_ms = state["expired_ms"]
+        self._salient_posts, self._recent_posts, self._strictest_gate = state["gate"]
+
+
+def _in_rows(topics: Array) -> tuple[Array, Array]:
+    """Masks of the places in use: in all rows, and in the rows of passed topics."""
+    in_rows = np.arange(ROW_WORDS) < topics["length"][:, None]
+    return in_rows, in_rows & (topics["passed"][:, None] != 0)

@@ -1,0 +1,119 @@
+"""From posts' tokens to unit vectors weighted by idf, counting each word in the background on the way."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rosewire_lda.background import (
+    HISTORY,
+    Background,
+    cold_start_posts,
+    count_post,
+    count_word,
+    update_burst,
+    usual_rate,
+)
+from rosewire_lda.tuning import LdaTuning
+from rosewire_shared.compiled import Array, inner_kernel, kernel
+from rosewire_shared.posts import CAPITALISED, FOREIGN, HASHTAG, MENTION, PART
+
+POST_WORDS = 48  # A longer post is known by its heaviest words.
+
+
+class Vectors(NamedTuple):
+    """Post i has the entries from offsets[i] up to offsets[i + 1]; none if another shard owns it."""
+
+    offsets: Array
+    words: Array
+    weights: Array
+
+
+@kernel
+def weigh_posts(
+    background: Background, rows: Array, offsets: Array, tokens: Array, times_ms: Array, tuning: LdaTuning
+) -> tuple[Vectors, Array, Array]:
+    """The posts' vectors, the words that began to burst among them, and how much of each post is salient."""
+    capacity = offsets[-1] - offsets[0]
+    vectors = Vectors(
+        np.zeros(len(rows) + 1, np.int64), np.empty(capacity, np.int32), np.empty(capacity, np.float32)
+    )
+    risen = np.empty(capacity, np.int32)
+    salience = np.zeros(len(rows), np.float32)
+    filled = risen_count = 0
+    for post in range(len(rows)):
+        count_post(background, times_ms[post], offsets[post + 1] - offsets[post])
+        cold_posts = cold_start_posts(background, tuning)
+        start = filled
+        for token in tokens[offsets[post] : offsets[post + 1]]:
+            slot = count_word(background, token.term, token.zipf)
+            if update_burst(background, slot, cold_posts, tuning):
+                risen[risen_count] = slot
+                risen_count += 1
+            if not rows[post].flags & FOREIGN:
+                vectors.words[filled] = slot
+                vectors.weights[filled] = _weight(background, slot, token.flags, token.length, tuning)
+                filled += 1
+        filled = start + _keep_heaviest(vectors.words[start:filled], vectors.weights[start:filled])
+        vectors.offsets[post + 1] = filled
+        salience[post] = _salience(
+            background, vectors.words[start:filled], vectors.weights[start:filled], tuning
+        )
+    return vectors, risen[:risen_count], salience
+
+
+@inner_kernel
+def _weight(background: Background, slot: int, flags: int, length: int, tuning: LdaTuning) -> float:
+    word = background.words[slot]
+    general_idf = math.log(10) * (7.8 - word.zipf / 10)
+    idf = -(1 - tuning.general_share) * math.log(usual_rate(background, slot, tuning))
+    weight = max(idf + tuning.general_share * general_idf, 0.1) ** tuning.idf_power
+    if flags & MENTION:
+        weight *= tuning.mention_weight
+    if flags & HASHTAG:
+        weight *= tuning.hashtag_weight
+    if flags & PART:
+        weight *= tuning.part_weight
+    if flags & CAPITALISED:
+        weight *= tuning.capital_weight
+    if length == 1:
+        weight *= tuning.single_weight
+    if word.counts[HISTORY] < 1.5 * background.totals[0].inflation[HISTORY]:
+        weight *= tuning.unseen_weight
+    return float(weight)
+
+
+@inner_kernel
+def _keep_heaviest(words: Array, weights: Array) -> int:
+    """Move the heaviest words to the front, scale them to unit length, and say how many they are."""
+    kept = min(len(words), POST_WORDS)
+    if kept < len(words):
+        for front in range(kept):
+            best = front
+            for other in range(front + 1, len(words)):
+                if weights[other] > weights[best]:
+                    best = other
+            words[front], words[best] = words[best], words[front]
+            weights[front], weights[best] = weights[best], weights[front]
+    square_norm = 0.0
+    for position in range(kept):
+        square_norm += weights[position] ** 2
+    for position in range(kept):
+        weights[position] /= math.sqrt(square_norm)
+    return kept
+
+
+@inner_kernel
+def _salience(background: Background, words: Array, weights: Array, tuning: LdaTuning) -> float:
+    totals = background.totals[0]
+    salient = 0.0
+    for position in range(len(words)):
+        word = background.words[words[position]]
+        rate = word.counts[2] / totals.posts[2]
+        if (
+            word.counts[2] >= tuning.salient_count * totals.inflation[2]
+            and rate >= tuning.salient_rate
+            and rate >= tuning.salient_lift * word.general_rate
+        ):
+            salient += weights[position] ** 2
+    return salient

@@ -1,0 +1,199 @@
+"""One stream's live forest. A tick rebuilds the trees that changed and their neighbours, and no others.
+
+Trees are rebuilt from their leaves, so a topic placed badly when it had one post can move once it has ten.
+That stays cheap because a tree's small, stale leaves are folded into its others.
+"""
+
+from collections import defaultdict
+from dataclasses import astuple
+from typing import NamedTuple
+
+import numpy as np
+
+from rosewire_mvbrt.leaves import Leaf, add_words, as_arrays
+from rosewire_mvbrt.neighbours import Numbering, nearest
+from rosewire_mvbrt.rose_tree import build_forest
+from rosewire_mvbrt.tuning import TreeTuning
+from rosewire_shared.compiled import Array
+from rosewire_shared.durations import HOUR_MS
+from rosewire_shared.snapshot import State
+from rosewire_shared.trees import FORGOTTEN, NONE
+from rosewire_shared.word_rows import WordRows
+
+MOST_LIVE_LEAVES = 30_000
+_EXPIRIES_PER_HORIZON = 24
+
+
+class TopicNews(NamedTuple):
+    """A tick's changes from all shards: packed word rows by topic, and the mixtures and times of posts."""
+
+    topic_ids: list[int]
+    words: list[bytes]
+    mixtures: Array
+    times_ms: Array
+
+
+class Rebuilt(NamedTuple):
+    nodes: Array
+    words: WordRows
+    post_leaves: Array
+    retired: list[tuple[int, int]]
+
+
+class _Tree(NamedTuple):
+    leaves: list[Leaf]
+    words: bytes
+
+
+class Forest:
+    def __init__(self, horizon_ms: int, tuning: TreeTuning) -> None:
+        self._horizon_hours, self._tuning = horizon_ms / HOUR_MS, tuning
+        self._leaves: dict[int, Leaf] = {}  # By topic.
+        self._trees: dict[int, _Tree] = {}  # By the id of the first leaf.
+        self._last_id = 0
+        self._expired_hours = 0.0
+
+    def update(self, news: TopicNews, now_ms: int) -> Rebuilt:
+        now_hours = now_ms / HOUR_MS
+        retired = self._expire(now_hours, news)
+        changed, post_leaves = self._take_in(news)
+        leaves = self._open_trees(changed)
+        nodes, words = build_forest(*as_arrays(leaves), self._tuning)
+        if folded := self._fold(leaves, nodes["root"], now_hours):
+            retired += folded.items()
+            leaves = [leaf for leaf in leaves if leaf.id not in folded]
+            nodes, words = build_forest(*as_arrays(leaves), self._tuning)
+            post_leaves = np.array([folded.get(leaf, leaf) for leaf in post_leaves.tolist()], np.uint64)
+        roots = np.flatnonzero(nodes["merged_into"] == NONE)
+        root_words = dict(zip(roots.tolist(), words.take(roots).packed(), strict=True))
+        for root, members in _by_root(leaves, nodes["root"]).items():
+            self._plant(members, root_words[root])
+        return Rebuilt(nodes, words, post_leaves, retired)
+
+    def _plant(self, leaves: list[Leaf], words: bytes) -> None:
+        self._trees[leaves[0].id] = _Tree(leaves, words)
+        for leaf in leaves:
+            leaf.tree = leaves[0].id
+
+    def _take_in(self, news: TopicNews) -> tuple[list[Leaf], Array]:
+        """The leaves that changed, and the leaf of each post."""
+        topics, of_post, sizes = np.unique(news.mixtures["topic"], return_inverse=True, return_counts=True)
+        hours = news.times_ms / HOUR_MS
+        means = np.bincount(of_post, hours) / sizes
+        variances = np.bincount(of_post, (hours - means[of_post]) ** 2) / sizes
+        lasts = np.zeros(len(topics))
+        np.maximum.at(lasts, of_post, hours)
+        changed = []
+        for topic, *moments in zip(
+            *(column.tolist() for column in (topics, sizes, means, variances, lasts)), strict=True
+        ):
+            if topic not in self._leaves:
+                self._last_id += 1
+                self._leaves[topic] = Leaf(self._last_id, topic)
+            changed.append(self._leaves[topic])
+            changed[-1].add_posts(*moments)
+
+        positions = {leaf.topic: position for position, leaf in enumerate(changed)}
+        gains = [
+            (row, positions[topic])
+            for topic, row in zip(news.topic_ids, news.words, strict=True)
+            if topic in positions
+        ]
+        add_words(changed, [row for row, _ in gains], [position for _, position in gains])
+        for topic, second, _ in news.mixtures[news.mixtures["second_share"] > self._tuning.delta].tolist():
+            self._leaves[topic].link(second, 1.0)
+        return changed, np.array([leaf.id for leaf in changed], np.uint64)[of_post]
+
+    def _open_trees(self, changed: list[Leaf]) -> list[Leaf]:
+        """Take down the trees that hold or resemble these leaves, and give all the leaves to be placed."""
+        opened = [self._trees.pop(tree) for tree in dict.fromkeys(leaf.tree for leaf in changed) if tree]
+        fresh = [leaf for leaf in changed if not leaf.tree]
+        if changed and self._trees:
+            seekers = [tree.words for tree in opened] + [leaf.words for leaf in changed]
+            opened += [self._trees.pop(tree) for tree in self._trees_near(seekers)]
+        return [leaf for tree in opened for leaf in tree.leaves] + fresh
+
+    def _trees_near(self, rows: list[bytes]) -> list[int]:
+        tuning, seekers = self._tuning, Numbering(WordRows.from_packed(rows))
+        trees = seekers.vectors_of(WordRows.from_packed([tree.words for tree in self._trees.values()]))
+        # Indexing the few and scanning the many; each seeker then keeps its best few trees.
+        found, cosines = nearest(
+            trees,
+            np.arange(len(self._trees)),
+            seekers.vectors,
+            np.arange(len(rows)),
+            len(seekers.words),
+            tuning.neighbours,
+            tuning.open_cosine,
+        )
+        near, ranks = np.nonzero(found != NONE)
+        order = np.lexsort((-cosines[near, ranks], found[near, ranks]))
+        seeker_of = found[near, ranks][order]
+        is_best = np.arange(len(order)) - np.searchsorted(seeker_of, seeker_of) < tuning.open_trees
+        ids = list(self._trees)
+        return [ids[tree] for tree in np.unique(near[order[is_best]]).tolist()]
+
+    def _fold(self, leaves: list[Leaf], roots: Array, now_hours: float) -> dict[int, int]:
+        """In each overgrown tree, fold the lesser leaves into the nearest of the rest. Gives their ids, paired."""
+        folded = {}
+        for members in _by_root(leaves, roots).values():
+            if len(members) <= self._tuning.most_leaves:
+                continue
+            members.sort(
+                key=lambda leaf: -leaf.size / (1 + (now_hours - leaf.last_hours) / self._tuning.time_hours)
+            )
+            kept, lesser = members[: self._tuning.kept_leaves], members[self._tuning.kept_leaves :]
+            numbering = Numbering(WordRows.from_packed([leaf.words for leaf in members]))
+            asking, indexed = np.arange(len(kept), len(members)), np.arange(len(kept))
+            found, _ = nearest(
+                numbering.vectors, asking, numbering.vectors, indexed, len(numbering.words), 1, 0.0
+            )
+            targets = found[:, 0].clip(0).tolist()
+            add_words(kept, [leaf.words for leaf in lesser], targets)
+            for leaf, target in zip(lesser, targets, strict=True):
+                kept[target].add_posts(leaf.size, leaf.mean_hours, leaf.variance, leaf.last_hours)
+                folded[leaf.id] = kept[target].id
+                del self._leaves[leaf.topic]
+        return folded
+
+    def _expire(self, now_hours: float, news: TopicNews) -> list[tuple[int, int]]:
+        """Forget the trees that have been quiet for the horizon and, past the cap, the quietest of the rest."""
+        excess = len(self._leaves) - MOST_LIVE_LEAVES
+        if excess <= 0 and now_hours - self._expired_hours < self._horizon_hours / _EXPIRIES_PER_HORIZON:
+            return []
+        self._expired_hours = now_hours
+        quiet = {
+            key: now_hours - max(leaf.last_hours for leaf in tree.leaves) for key, tree in self._trees.items()
+        }
+        doomed = [key for key, hours in quiet.items() if hours > self._horizon_hours]
+        if excess > 0:
+            worth = {
+                key: sum(leaf.size for leaf in self._trees[key].leaves) / (hours + 1e-3)
+                for key, hours in quiet.items()
+            }
+            doomed += sorted(worth, key=worth.__getitem__)[: len(worth) // 4 + 1]
+        gone = [leaf for key in dict.fromkeys(doomed) for leaf in self._trees.pop(key).leaves]
+        for leaf in gone:
+            del self._leaves[leaf.topic]
+        return [(leaf.id, FORGOTTEN) for leaf in gone]
+
+    def state(self) -> State:
+        trees = [
+            [tree.words, [[*astuple(leaf)[:-1], list(leaf.links.items())] for leaf in tree.leaves]]
+            for tree in self._trees.values()
+        ]
+        return {"trees": trees, "last_id": self._last_id, "expired_hours": self._expired_hours}
+
+    def restore(self, state: State) -> None:
+        self._last_id, self._expired_hours = state["last_id"], state["expired_hours"]
+        for words, stored in state["trees"]:
+            leaves = [Leaf(*fields[:-1], links=dict(fields[-1])) for fields in stored]  # type: ignore[misc]
+            self._plant(leaves, words)
+            self._leaves.update((leaf.topic, leaf) for leaf in leaves)
+
+
+def _by_root(leaves: list[Leaf], roots: Array) -> dict[int, list[Leaf]]:
+    members = defaultdict(list)
+    for leaf, root in zip(leaves, roots[: len(leaves)].tolist(), strict=True):
+        members[root].append(leaf)
+    return members

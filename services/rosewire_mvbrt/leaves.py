@@ -1,0 +1,59 @@
+"""The leaves of the live forest. A leaf is a topic, with any small ones that were folded into it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rosewire_mvbrt.rose_tree import LEAF, LINK
+from rosewire_shared.compiled import Array
+from rosewire_shared.word_rows import WordRows
+
+LEAF_WORDS = 128
+_MOST_LINKS = 16
+
+
+@dataclass(slots=True)
+class Leaf:
+    id: int
+    topic: int
+    tree: int = 0
+    size: int = 0
+    mean_hours: float = 0.0
+    variance: float = 0.0
+    last_hours: float = 0.0
+    words: bytes = b""
+    # Another topic, and how many of this leaf's posts are also about it.
+    links: dict[int, float] = field(default_factory=dict)
+
+    def add_posts(self, size: int, mean_hours: float, variance: float, last_hours: float) -> None:
+        share, gap = size / (self.size + size), mean_hours - self.mean_hours
+        self.size += size
+        self.mean_hours += share * gap
+        self.variance = (1 - share) * self.variance + share * variance + share * (1 - share) * gap**2
+        self.last_hours = max(self.last_hours, last_hours)
+
+    def link(self, topic: int, posts: float) -> None:
+        if topic not in self.links and len(self.links) == _MOST_LINKS:
+            del self.links[min(self.links, key=self.links.__getitem__)]
+        self.links[topic] = self.links.get(topic, 0.0) + posts
+
+
+def add_words(leaves: list[Leaf], rows: list[bytes], targets: list[int]) -> None:
+    """Add each row to the leaf at its target position."""
+    both = WordRows.from_packed([leaf.words for leaf in leaves] + rows)
+    sums = both.summed(np.array([*range(len(leaves)), *targets], np.int64), LEAF_WORDS)
+    for leaf, words in zip(leaves, sums.packed(), strict=True):
+        leaf.words = words
+
+
+def as_arrays(leaves: list[Leaf]) -> tuple[Array, WordRows, Array]:
+    """What `build_forest` takes."""
+    positions = {leaf.topic: position for position, leaf in enumerate(leaves)}
+    links = [
+        (position, positions[topic], posts)
+        for position, leaf in enumerate(leaves)
+        for topic, posts in leaf.links.items()
+        if topic in positions
+    ]
+    records = np.array([(leaf.id, leaf.size, leaf.mean_hours, leaf.variance) for leaf in leaves], LEAF)
+    return records, WordRows.from_packed([leaf.words for leaf in leaves]), np.array(links, LINK)

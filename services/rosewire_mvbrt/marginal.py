@@ -1,0 +1,56 @@
+"""The probability of a rose tree (Blundell et al., 2010; Equations 4 and 5 of Peng et al.), in logs.
+
+The marginal f is a Dirichlet-multinomial over the summed word counts of a node's leaves. Every ratio that decides
+a merge has each leaf once above and once below the line, so f is kept relative to the product over its leaves.
+"""
+
+import math
+
+import numpy as np
+
+from rosewire_shared.compiled import Array, inner_kernel
+from rosewire_shared.trees import COLLAPSE, JOIN, LEFT_ABSORB, RELATIONS, RIGHT_ABSORB
+
+EVIDENCE = np.dtype(
+    [
+        ("log_f", "<f8"),  # Of all its leaves as one cluster.
+        ("log_p", "<f8"),  # Of its leaves under the tree: Equation 4.
+        ("log_children", "<f8"),  # The product of its children's p.
+        ("children", "<i8"),
+        ("mass", "<f8"),  # Its word counts, summed.
+    ]
+)
+
+
+@inner_kernel
+def pooling_gain(prior: float, first: float, second: float) -> float:
+    """One word's part in log f(both) − log f(first) − log f(second). It is 0 unless both have the word.
+
+    Given the totals in place of one word's counts, it is what must be subtracted from the sum over words.
+    """
+    return (
+        math.lgamma(prior + first + second)
+        - math.lgamma(prior + first)
+        - math.lgamma(prior + second)
+        + math.lgamma(prior)
+    )
+
+
+@inner_kernel
+def best_merge(evidence: Array, left: int, right: int, merged: int, log_f: float, gamma: float) -> int:
+    """Of join, the two absorbs and collapse, the one that makes Equation 4 greatest. Writes its evidence."""
+    first, second, result = evidence[left], evidence[right], evidence[merged]
+    result.log_f, result.log_p, result.mass = log_f, -np.inf, first.mass + second.mass
+    best = JOIN
+    for relation in range(RELATIONS):
+        opens_left, opens_right = relation in (LEFT_ABSORB, COLLAPSE), relation in (RIGHT_ABSORB, COLLAPSE)
+        if (opens_left and first.children == 0) or (opens_right and second.children == 0):
+            continue
+        children = (first.children if opens_left else 1) + (second.children if opens_right else 1)
+        log_children = first.log_children if opens_left else first.log_p
+        log_children += second.log_children if opens_right else second.log_p
+        log_split = (children - 1) * math.log(1 - gamma)  # 1 − π
+        log_p = np.logaddexp(math.log1p(-math.exp(log_split)) + log_f, log_split + log_children)
+        if log_p > result.log_p:
+            best, result.log_p, result.log_children, result.children = relation, log_p, log_children, children
+    return best

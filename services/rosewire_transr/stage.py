@@ -1,0 +1,30 @@
+"""The transr stage."""
+
+from collections.abc import Iterator
+
+import torch
+
+from rosewire_shared.compiled import unpack
+from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.stage import Channel, Output, Stage
+from rosewire_shared.trees import NODE
+from rosewire_shared.v1.pipeline_pb2 import TreeGroups
+from rosewire_shared.word_rows import WordRows
+from rosewire_transr.starting_point import blend_with_ancestors, project
+from rosewire_transr.transr import train
+from rosewire_transr.tuning import EmbeddingTuning
+
+
+class TransrStage(Stage[TreeGroups]):
+    def __init__(self, settings: DetectionSettings, tuning: EmbeddingTuning | None = None) -> None:
+        self._tuning = tuning or EmbeddingTuning()
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+    def process(self, message: TreeGroups) -> Iterator[Output]:
+        nodes = unpack(message.nodes, NODE)
+        start = project(*WordRows.from_message(message.words))
+        blend_with_ancestors(start, nodes, self._tuning.ancestor_share)
+        embedded = TreeGroups()
+        embedded.CopyFrom(message)
+        embedded.embeddings = train(nodes, start, self._tuning, self._device).tobytes()
+        yield Output(Channel.EMBEDDINGS, message.tick.stream, embedded)

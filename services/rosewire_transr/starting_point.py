@@ -1,0 +1,44 @@
+"""Where training starts, and stays anchored: one fixed projection of the hashed terms, so ticks can be compared."""
+
+import numpy as np
+
+from rosewire_shared.compiled import Array, inner_kernel, kernel, scramble
+from rosewire_shared.trees import EMBEDDING_SIZE, NONE
+
+
+@kernel
+def project(offsets: Array, words: Array) -> Array:
+    """A unit vector for each row of words. A term's direction is the bits of its hash, as ±1."""
+    vectors = np.zeros((len(offsets) - 1, EMBEDDING_SIZE), np.float32)
+    for row in range(len(vectors)):
+        for word in words[offsets[row] : offsets[row + 1]]:
+            bits, weight = word.term, word.weight
+            for block in range(0, EMBEDDING_SIZE, 64):
+                bits = scramble(bits)
+                target = vectors[row, block : block + 64]
+                for bit in range(64):
+                    target[bit] += weight if (bits >> np.uint64(bit)) & np.uint64(1) else -weight
+        _normalise(vectors[row])
+    return vectors
+
+
+@kernel
+def blend_with_ancestors(vectors: Array, nodes: Array, share: float) -> None:
+    """A leaf of few posts says little alone; the nodes above it supply the words it lacks."""
+    for node in range(len(nodes) - 1, -1, -1):
+        above = nodes[node].merged_into
+        if above != NONE:
+            for axis in range(EMBEDDING_SIZE):
+                vectors[node, axis] += np.float32(share) * (vectors[above, axis] - vectors[node, axis])
+    for node in range(len(nodes)):
+        _normalise(vectors[node])
+
+
+@inner_kernel
+def _normalise(vector: Array) -> None:
+    square_norm = np.float32(1e-12)
+    for value in vector:
+        square_norm += value * value
+    scale = np.float32(1) / np.sqrt(square_norm)
+    for axis in range(len(vector)):
+        vector[axis] *= scale

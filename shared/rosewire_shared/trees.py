@@ -1,0 +1,27 @@
+"""Rose trees as they travel from mvbrt through transr to the clusterer."""
+
+import numpy as np
+
+# How a node came of its two operands. In a left absorb, the left one took the right one as a child.
+JOIN, LEFT_ABSORB, RIGHT_ABSORB, COLLAPSE = range(4)
+RELATIONS = 4
+NONE = -1
+FORGOTTEN = 0  # In place of the leaf that took in a retired one.
+EMBEDDING_SIZE = 128
+
+# A node for every leaf and every merge, operands first. (left, relation, right) is TransR's triplet.
+NODE = np.dtype(
+    [
+        ("leaf", "<u8"),  # A lasting id; 0 for a merge.
+        ("size", "<i8"),  # Posts below it.
+        ("left", "<i4"),
+        ("right", "<i4"),
+        ("relation", "<i4"),
+        ("merged_into", "<i4"),  # The merge it was an operand of; NONE for a root.
+        ("root", "<i4"),
+        (
+            "dissolved",
+            "<i4",
+        ),  # An absorb or a collapse gave its children to another: the tree does not show it.
+    ]
+)

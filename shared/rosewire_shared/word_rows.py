@@ -1,0 +1,131 @@
+"""Sparse vectors over hashed terms: the topic-word view, wherever it travels."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rosewire_shared.compiled import Array, inner_kernel, kernel, offsets_of, run_positions, unpack
+from rosewire_shared.v1 import pipeline_pb2
+
+WORD = np.dtype(
+    [
+        ("term", "<u8"),
+        ("weight", "<f4"),
+        ("background", "<f4"),  # The word's share of the whole stream's words.
+        ("burst", "<f4"),  # The most it has stood above its usual rate, in standard deviations.
+        ("zipf", "<f4"),
+    ]
+)
+
+
+class WordRows(NamedTuple):
+    """Row i is words[offsets[i] : offsets[i + 1]]."""
+
+    offsets: Array
+    words: Array
+
+    def row(self, index: int) -> Array:
+        return self.words[self.offsets[index] : self.offsets[index + 1]]
+
+    def take(self, indices: Array) -> "WordRows":
+        lengths = self.offsets[indices + 1] - self.offsets[indices]
+        return WordRows(offsets_of(lengths), self.words.take(run_positions(self.offsets, indices)))
+
+    def summed(self, groups: Array, limit: int) -> "WordRows":
+        """A row for each group number: the `limit` heaviest words of the sum of its rows, heaviest first.
+
+        Where rows differ on a word's background, the last one counts.
+        """
+        order = np.argsort(groups, kind="stable")
+        return WordRows(*_sum_groups(self.offsets, self.words, order, offsets_of(np.bincount(groups)), limit))
+
+    def packed(self) -> list[bytes]:
+        data, bounds = self.words.tobytes(), (self.offsets * WORD.itemsize).tolist()
+        return [data[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+
+    def to_message(self) -> pipeline_pb2.WordRows:
+        return pipeline_pb2.WordRows(offsets=self.offsets.tobytes(), words=self.words.tobytes())
+
+    @staticmethod
+    def from_message(message: pipeline_pb2.WordRows) -> "WordRows":
+        return WordRows(unpack(message.offsets, np.int64), unpack(message.words, WORD))
+
+    @staticmethod
+    def from_packed(rows: Sequence[bytes]) -> "WordRows":
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows)) // WORD.itemsize
+        return WordRows(offsets_of(lengths), unpack(b"".join(rows), WORD))
+
+
+@inner_kernel
+def term_place(places: Array, words: Array, term: np.uint64) -> int:
+    """Where in a scratch hash table of positions in `words` (-1 if free) the term is, or belongs."""
+    mask = len(places) - 1
+    place = np.int64(term >> np.uint64(1)) & mask
+    while places[place] >= 0 and words[places[place]].term != term:
+        place = (place + 1) & mask
+    return int(place)
+
+
+@kernel
+def scratch_places(words: int) -> Array:
+    size = 2
+    while size < 2 * words:
+        size *= 2
+    return np.full(size, -1, np.int32)
+
+
+@kernel
+def heaviest_first(weights: Array) -> Array:
+    """Positions by falling weight; ties keep their order. Weights are float32 and not negative."""
+    # Such floats order as their bits do, so one integer sort does it.
+    keys = np.empty(len(weights), np.int64)
+    bits = weights.view(np.int32)
+    for position in range(len(keys)):
+        keys[position] = (np.int64(0x7FFFFFFF - bits[position]) << 32) | position
+    keys.sort()
+    for position in range(len(keys)):
+        keys[position] &= 0xFFFFFFFF
+    return keys
+
+
+@kernel
+def _sum_groups(offsets: Array, words: Array, order: Array, bounds: Array, limit: int) -> tuple[Array, Array]:
+    sums, kept = np.empty(len(words), WORD), np.empty(len(words), WORD)
+    kept_offsets = np.zeros(len(bounds), np.int64)
+    filled = 0
+    for group in range(len(bounds) - 1):
+        positions = run_positions(offsets, order[bounds[group] : bounds[group + 1]])
+        places = scratch_places(len(positions))
+        weights = np.zeros(len(positions), np.float32)
+        distinct = 0
+        for position in positions:
+            word = words[position]
+            place = term_place(places, sums, word.term)
+            if places[place] < 0:
+                places[place] = distinct
+                sums[distinct] = word
+                distinct += 1
+            total = sums[places[place]]
+            total.background, total.burst = word.background, max(total.burst, word.burst)
+            weights[places[place]] += word.weight
+        for position in heaviest_first(weights[:distinct])[:limit]:
+            kept[filled] = sums[position]
+            kept[filled].weight = weights[position]
+            filled += 1
+        kept_offsets[group + 1] = filled
+    return kept_offsets, kept[:filled]
+
+
+@kernel
+def cosine(first: Array, second: Array) -> float:
+    """Between two short rows of words."""
+    dot, first_square, second_square = 0.0, 1e-12, 1e-12
+    for word in first:
+        first_square += word.weight**2
+        for other in second:
+            if other.term == word.term:
+                dot += word.weight * other.weight
+    for other in second:
+        second_square += other.weight**2
+    return float(dot / np.sqrt(first_square * second_square))
