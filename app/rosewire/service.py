@@ -1,6 +1,7 @@
 """One replica of one service, in this process. It imports that service's code and no other's."""
 
 import logging
+import os
 import threading
 from functools import partial
 from pkgutil import resolve_name
@@ -31,7 +32,10 @@ _log = logging.getLogger(__name__)
 
 def run_service(name: str, settings: Settings, stop: threading.Event) -> None:
     with Monitor(settings.service) as monitor, explained_errors(settings.kafka):
-        _log.info("starting", extra={"brokers": settings.kafka.brokers, "monitor": monitor.address})
+        _log.info(
+            "starting",
+            extra={"brokers": settings.kafka.brokers, "monitor": monitor.address, "pid": os.getpid()},
+        )
         with open_admin(settings.kafka) as admin:
             ensure_topics(admin, settings)
         if name in LOOPS:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rosewire_shared.settings.root import Settings
 
 _MAX_REPLICAS = 64
+_log = logging.getLogger(__name__)
 
 
 def up(
@@ -65,6 +66,7 @@ def up(
         start_logging("up", settings.service)
         _note_spare_replicas(settings, counts)
         on_stop_signals(_abort)
+        _log.info("preparing; the first time, kernels compile for a minute or so")
         with warming_up():
             if broker:
                 running.enter_context(broker)
@@ -102,6 +104,6 @@ def _parse_scale(typed: list[str]) -> dict[str, int]:
 
 def _note_spare_replicas(settings: "Settings", counts: dict[str, int]) -> None:
     if counts.get("lda", 1) > settings.detection.shards:
-        logging.getLogger(__name__).warning(
+        _log.warning(
             "lda has more replicas than shards, so some only stand by; --shards sets them, on new topics"
         )

@@ -1,6 +1,7 @@
 """Waiting for a Kafka that is away."""
 
 import logging
+import math
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -16,13 +17,14 @@ def is_passing(error: Exception) -> bool:
     return isinstance(error, KafkaTimeoutError) or bool(getattr(error, "retriable", False))
 
 
-def patiently(request: Callable[[], Answer]) -> Answer:
-    """Ask until Kafka answers. The service's health fails meanwhile, if that takes long."""
+def patiently(request: Callable[[], Answer], patience_s: float = math.inf) -> Answer:
+    """Ask until Kafka answers. A service's health fails meanwhile, if that takes long."""
+    deadline = time.monotonic() + patience_s
     while True:
         try:
             return request()
         except KafkaError as error:
-            if not is_passing(error):
+            if not is_passing(error) or time.monotonic() > deadline:
                 raise
-            _log.warning("waiting for Kafka", extra={"error": str(error)})
+            _log.info("waiting for Kafka", extra={"error": str(error)})
             time.sleep(1)

@@ -8,6 +8,7 @@ from kafka import OffsetSpec, TopicPartition
 from rosewire_shared.durations import milliseconds
 from rosewire_shared.kafka.connection import KafkaSetupError
 from rosewire_shared.kafka.member import progress_of
+from rosewire_shared.kafka.retries import patiently
 from rosewire_shared.kafka.topics import DEAD_LETTERS, GATEWAY, SERVICES, Service, full_name
 from rosewire_shared.settings.root import Settings
 
@@ -27,6 +28,11 @@ class Status:
 
 
 def read_status(admin: Any, settings: Settings) -> Status:
+    # A broker that has just started needs a moment before it knows of any group.
+    return patiently(lambda: _read_status(admin, settings), patience_s=20)
+
+
+def _read_status(admin: Any, settings: Settings) -> Status:
     kafka = settings.kafka
     gateways = [
         group["group_id"]

@@ -25,10 +25,10 @@ class SettingsError(ValueError):
 
 
 class Settings(Section):
-    detection: DetectionSettings = Field(default_factory=DetectionSettings)
-    kafka: KafkaSettings = Field(default_factory=KafkaSettings)
-    service: ServiceSettings = Field(default_factory=ServiceSettings)
-    gateway: GatewaySettings = Field(default_factory=GatewaySettings)
+    detection: DetectionSettings = Field(default_factory=DetectionSettings.model_construct)
+    kafka: KafkaSettings = Field(default_factory=KafkaSettings.model_construct)
+    service: ServiceSettings = Field(default_factory=ServiceSettings.model_construct)
+    gateway: GatewaySettings = Field(default_factory=GatewaySettings.model_construct)
 
 
 SECTIONS: dict[str, Any] = {name: field.annotation for name, field in Settings.model_fields.items()}
@@ -101,7 +101,7 @@ def _explain(fault: Mapping[str, Any], origins: Mapping[tuple[str, ...], str]) -
     reason = fault["msg"].removeprefix("Value error, ")
     if fault["type"] == "extra_forbidden":
         known = SECTIONS[place[0]].model_fields if len(place) == 2 else SECTIONS
-        guesses = get_close_matches(place[-1], known, n=1)
-        reason = "there is no such setting" + (f"; did you mean {guesses[0]}?" if guesses else "")
+        guesses = get_close_matches(place[-1], known, n=2)
+        reason = "there is no such setting" + (f"; did you mean {' or '.join(guesses)}?" if guesses else "")
     origin = f" (from {origins[place]})" if place in origins else ""
     return f"{'.'.join(place)}{origin}: {reason}"

@@ -1,0 +1,131 @@
+# One list, so that the services can share a definition. Build the two images from infra/Dockerfile.
+apiVersion: v1
+kind: List
+items:
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: { name: rosewire-tokenizer }
+    spec:
+      selector: { matchLabels: &tokenizer { app: rosewire, service: tokenizer } }
+      template:
+        metadata:
+          labels: *tokenizer
+          annotations: &scraped { prometheus.io/scrape: "true", prometheus.io/port: "9464" }
+        spec: &pod
+          # Or the Service rosewire-gateway would set ROSEWIRE_GATEWAY_PORT.
+          enableServiceLinks: false
+          automountServiceAccountToken: false
+          terminationGracePeriodSeconds: 60
+          securityContext:
+            runAsNonRoot: true
+            fsGroup: 10001
+            seccompProfile: { type: RuntimeDefault }
+          volumes:
+            - { name: data, emptyDir: {} }
+            - { name: tmp, emptyDir: {} }
+          containers:
+            - &container
+              name: rosewire
+              image: rosewire:slim
+              args: [run, tokenizer]
+              envFrom:
+                - configMapRef: { name: rosewire }
+                - secretRef: { name: rosewire }
+              ports:
+                - &monitor { name: monitor, containerPort: 9464 }
+              startupProbe:
+                httpGet: &health { path: /health, port: monitor }
+                periodSeconds: 5
+                timeoutSeconds: 5
+                failureThreshold: 120
+              livenessProbe: { httpGet: *health, periodSeconds: 15, timeoutSeconds: 10 }
+              readinessProbe: { httpGet: *health, periodSeconds: 15, timeoutSeconds: 10 }
+              resources:
+                requests: { cpu: 250m, memory: 512Mi }
+                limits: { memory: 4Gi }
+              securityContext:
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+                capabilities: { drop: [ALL] }
+              volumeMounts:
+                - { name: data, mountPath: /data }
+                - { name: tmp, mountPath: /tmp }
+
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: { name: rosewire-lda }
+    spec:
+      selector: { matchLabels: &lda { app: rosewire, service: lda } }
+      template:
+        metadata: { labels: *lda, annotations: *scraped }
+        spec:
+          <<: *pod
+          containers: [{ <<: *container, args: [run, lda] }]
+
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: { name: rosewire-mvbrt }
+    spec:
+      selector: { matchLabels: &mvbrt { app: rosewire, service: mvbrt } }
+      template:
+        metadata: { labels: *mvbrt, annotations: *scraped }
+        spec:
+          <<: *pod
+          containers: [{ <<: *container, args: [run, mvbrt] }]
+
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: { name: rosewire-transr }
+    spec:
+      selector: { matchLabels: &transr { app: rosewire, service: transr } }
+      template:
+        metadata: { labels: *transr, annotations: *scraped }
+        spec:
+          <<: *pod
+          containers: [{ <<: *container, image: "rosewire:torch", args: [run, transr] }]
+
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: { name: rosewire-clusterer }
+    spec:
+      selector: { matchLabels: &clusterer { app: rosewire, service: clusterer } }
+      template:
+        metadata: { labels: *clusterer, annotations: *scraped }
+        spec:
+          <<: *pod
+          containers: [{ <<: *container, args: [run, clusterer] }]
+
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: { name: rosewire-detector }
+    spec:
+      selector: { matchLabels: &detector { app: rosewire, service: detector } }
+      template:
+        metadata: { labels: *detector, annotations: *scraped }
+        spec:
+          <<: *pod
+          containers: [{ <<: *container, args: [run, detector] }]
+
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: { name: rosewire-gateway }
+    spec:
+      replicas: 2
+      selector: { matchLabels: &gateway { app: rosewire, service: gateway } }
+      template:
+        metadata: { labels: *gateway, annotations: *scraped }
+        spec:
+          <<: *pod
+          containers:
+            - <<: *container
+              args: [run, gateway]
+              ports: [*monitor, { name: grpc, containerPort: 50051 }]
+              # Ready once its store has caught up. This probe cannot speak TLS.
+              readinessProbe: { grpc: { port: 50051 }, periodSeconds: 5, timeoutSeconds: 5 }
+
+  - apiVersion: v1
+    kind: Service
+    metadata: { name: rosewire-gateway }
+    spec:
+      selector: *gateway
+      ports: [{ name: grpc, port: 50051, targetPort: grpc }]

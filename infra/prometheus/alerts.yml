@@ -1,0 +1,47 @@
+# They expect job="rosewire", and a label "service" on every target.
+groups:
+  - name: rosewire
+    rules:
+      - alert: RosewireServiceDown
+        # A stopped container leaves the list of targets, so its absence has to be remembered.
+        expr: |
+          count by (service) (max_over_time(up{job="rosewire"}[1d]))
+          unless count by (service) (up{job="rosewire"} == 1)
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.service }} has no replica that answers."
+
+      - alert: RosewireStalled
+        expr: time() - rosewire_last_progress_timestamp_seconds > 120
+        for: 3m
+        labels: { severity: critical }
+        annotations:
+          summary: "A replica of {{ $labels.service }} is stuck, or cannot reach Kafka."
+
+      - alert: RosewireFallingBehind
+        expr: |
+          sum by (service) (rosewire_lag_records)
+          > 60 * sum by (service) (rate(rosewire_records_read_total[5m])) + 10
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.service }} is over a minute behind. Add replicas, up to its partitions."
+
+      - alert: RosewireRecordsLost
+        expr: rosewire_lost_records_total > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "Records expired before {{ $labels.service }} read them. Raise the topic's retention."
+
+      - alert: RosewireDeadLetters
+        expr: sum by (service) (increase(rosewire_dead_letters_total[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.service }} is refusing records. The dead-letters topic says why."
+
+      - alert: RosewireRebalancing
+        expr: max by (service) (increase(rosewire_rebalances_total[15m])) > 10
+        labels: { severity: warning }
+        annotations:
+          summary: "Replicas of {{ $labels.service }} keep coming and going."

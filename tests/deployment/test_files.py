@@ -1,0 +1,121 @@
+"""The containers are not run here. These check that what their files name exists, and fits together."""
+
+import os
+import re
+from pathlib import Path
+
+import kubernetes_validate
+import pytest
+import yaml
+from prometheus_client import REGISTRY
+from typer.main import get_command
+
+from rosewire.cli import app
+from rosewire_shared.kafka import metrics  # noqa: F401
+from rosewire_shared.kafka.topics import GATEWAY, SERVICES, full_name
+from rosewire_shared.settings.root import SECTIONS, load_settings, variable_of
+
+ROOT = Path(__file__).parents[2]
+DOCKERFILE = (ROOT / "infra/Dockerfile").read_text()
+
+
+def read(name):
+    return yaml.safe_load((ROOT / name).read_text())
+
+
+COMPOSE = read("docker-compose.yml")["services"]
+OBJECTS = read("infra/kubernetes/services.yaml")["items"]
+CONFIG_MAP = read("infra/kubernetes/settings.yaml")
+
+
+@pytest.fixture
+def settings_in_image(monkeypatch):
+    def load(variables):
+        for name in [name for name in os.environ if name.startswith("ROSEWIRE_")]:
+            monkeypatch.delenv(name)
+        known = {
+            variable_of(section, name) for section, model in SECTIONS.items() for name in model.model_fields
+        }
+        for name, value in (dict(re.findall(r"(ROSEWIRE_\w+)=(\S+)", DOCKERFILE)) | variables).items():
+            assert name in known
+            monkeypatch.setenv(name, re.sub(r"\$\{\w+:[-?](.*)\}", r"\1", value))
+        return load_settings()
+
+    return load
+
+
+def service_of(arguments):
+    command, *rest = arguments
+    return get_command(app).commands[command].make_context(command, rest).params["service"]
+
+
+@pytest.mark.parametrize("name", SERVICES)
+def test_compose_runs_each_service_with_real_settings(name, settings_in_image):
+    service = COMPOSE[name]
+    settings = settings_in_image(service["environment"])
+    assert service_of(service["command"]) == name
+    assert service["build"]["target"] == ("torch" if name == "transr" else "slim")
+    assert f"AS {service['build']['target']}\n" in DOCKERFILE
+    assert f"://{settings.kafka.brokers}" in COMPOSE["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"]
+    assert f":{settings.service.monitor_port}/health" in DOCKERFILE
+    assert (settings.gateway.token is not None) == (name == GATEWAY.name)
+    # What would stop --scale.
+    assert "container_name" not in service
+    assert all(
+        re.fullmatch(rf"[\d.]+:\d+-\d+:{settings.gateway.port}", port) for port in service.get("ports", [])
+    )
+
+
+def test_compose_opens_ports_on_loopback_alone_and_runs_the_tested_kafka():
+    assert all(port.startswith("127.0.0.1:") for each in COMPOSE.values() for port in each.get("ports", []))
+    version = COMPOSE["kafka"]["image"].removeprefix("apache/kafka:")
+    assert f"<version>{version}</version>" in (ROOT / "app/rosewire/local/pom.xml").read_text()
+
+
+def test_the_manifests_fit_the_kubernetes_schema():
+    for each in [CONFIG_MAP, *OBJECTS]:
+        kubernetes_validate.validate(each, kubernetes_validate.latest_version(), strict=True)
+
+
+def test_the_manifests_run_probe_and_scale_each_service(settings_in_image):
+    settings = settings_in_image(CONFIG_MAP["data"])
+    pods = {
+        each["metadata"]["name"]: each["spec"]["template"] for each in OBJECTS if each["kind"] == "Deployment"
+    }
+    scalers = {
+        each["spec"]["scaleTargetRef"]["name"]: each
+        for each in read("infra/kubernetes/scaling.yaml")["items"]
+    }
+    assert list(pods) == [f"rosewire-{name}" for name in SERVICES]
+    for name, service in SERVICES.items():
+        pod = pods[f"rosewire-{name}"]
+        [container] = pod["spec"]["containers"]
+        assert service_of(container["args"]) == pod["metadata"]["labels"]["service"] == name
+        ports = {port["name"]: port["containerPort"] for port in container["ports"]}
+        assert ports[container["livenessProbe"]["httpGet"]["port"]] == settings.service.monitor_port
+        if service is GATEWAY:
+            assert ports["grpc"] == container["readinessProbe"]["grpc"]["port"] == settings.gateway.port
+        else:
+            watched = scalers[f"rosewire-{name}"]["spec"]["triggers"][0]["metadata"]
+            assert watched["bootstrapServers"] == settings.kafka.brokers
+            assert watched["consumerGroup"] == full_name(settings.kafka, name)
+            assert watched["topic"] == full_name(settings.kafka, service.inputs[0])
+
+
+def test_prometheus_scrapes_every_service_and_alerts_on_real_metrics(settings_in_image):
+    [discovery] = read("infra/prometheus/prometheus.yml")["scrape_configs"][0]["dns_sd_configs"]
+    assert (discovery["names"], discovery["port"]) == (
+        list(SERVICES),
+        settings_in_image({}).service.monitor_port,
+    )
+    rules = read("infra/prometheus/alerts.yml")["groups"][0]["rules"]
+    used = {name for rule in rules for name in re.findall(r"rosewire_\w+", rule["expr"])}
+    assert used
+    assert used <= {sample.name for family in REGISTRY.collect() for sample in family.samples}
+
+
+def test_the_manual_lists_every_setting_and_metric():
+    manual = (ROOT / "docs/operating.md").read_text()
+    names = [f"{section}.{name}" for section, model in SECTIONS.items() for name in model.model_fields]
+    names += [family.name for family in REGISTRY.collect() if family.name.startswith("rosewire_")]
+    assert [name for name in names if f"`{name}" not in manual] == []
