@@ -107,6 +107,8 @@ def test_a_name_that_is_not_there_lists_those_that_are(save):
         read(save("posts.csv", "id,utterance\n1,this\n"))
     with pytest.raises(UserError, match=r"there is no 'when' among 'id', 'text'.*--time-field"):
         read(save("posts.csv", CLEAN), time_field="when")
+    with pytest.raises(UserError, match=r"there is no 'author.name' among"):
+        read(save("posts.csv", CLEAN), author_field="author.name")
 
 
 def test_columns_by_number_where_there_is_no_header(save):

@@ -1,7 +1,6 @@
 """CSV, TSV and their kin."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from rosewire_shared.records.options import ReadOptions
 from rosewire_shared.records.reader import Reading, RecordReader
 
 _SEPARATORS = ",\t;|"
-_OVERLONG = OVERLONG.decode(errors="surrogateescape") + "\n"
+_OVERLONG = OVERLONG.decode(errors="surrogateescape")
 
 
 class Dialect(NamedTuple):
@@ -55,12 +54,12 @@ def read_delimited(blocks: Iterable[bytes], dialect: Dialect, reader: RecordRead
     table = Table(dialect.header, dialect.width, reader, dialect.separator)
     lines: list[str] = []
     number, is_damaged = 1, False
-    for block in chain(whole_lines(blocks), [b""]):
+    for block in chain(whole_lines(blocks), [[]]):
         is_damaged = is_damaged and bool(lines)
         try:
-            lines += list(map(bytes.decode, block.splitlines(keepends=True)))
+            lines += [line.decode() + "\n" for line in block]
         except UnicodeDecodeError:
-            lines += [line.decode(errors="surrogateescape") for line in block.splitlines(keepends=True)]
+            lines += [line.decode(errors="surrogateescape") + "\n" for line in block]
             is_damaged = True
         if number <= dialect.lines_to_skip:
             skipped = min(len(lines), dialect.lines_to_skip + 1 - number)
@@ -76,7 +75,7 @@ def read_delimited(blocks: Iterable[bytes], dialect: Dialect, reader: RecordRead
 
 
 def _damage(row: Row) -> str | None:
-    if row == [_OVERLONG[:-1]]:
+    if row == [_OVERLONG]:
         return LINE_TOO_LONG
     return NOT_TEXT if any(map(DAMAGE.search, row)) else None
 
@@ -85,31 +84,30 @@ def _split(
     lines: list[str], number: int, dialect: Dialect, is_final: bool
 ) -> tuple[list[Row], list[int], int]:
     """The whole rows in these lines, the line that each starts on, and how many lines they took."""
-    rows, places, used = [], [], 0
-    while used < len(lines):
-        start = used
-        remaining = map(lines.__getitem__, range(start, len(lines)))
+    rows, starts = [], [number]
+    while (used := starts[-1] - number) < len(lines):
+        first = starts[-1]
+        remaining = map(lines.__getitem__, range(used, len(lines))) if used else lines
         parser = csv.reader(remaining, delimiter=dialect.separator, skipinitialspace=True, strict=True)
         try:
             for row in parser:
                 rows.append(row)
-                places.append(number + used)
-                used = start + parser.line_num
+                starts.append(first + parser.line_num)
         except csv.Error as error:
+            used = starts[-1] - number
             is_open = "end of data" in str(error)
             if is_open and not is_final and sum(map(len, lines[used:])) <= MAX_QUOTED_CHARACTERS:
                 break
             rows.append(_misquoted(lines[used].removesuffix("\n"), dialect))
-            places.append(number + used)
-            used += 1
-    return rows, places, used
+            starts.append(starts[-1] + 1)
+    return rows, starts[:-1], used
 
 
 def _misquoted(line: str, dialect: Dialect) -> Row:
     """A line whose quotes break the rules is a row by itself, so that it cannot swallow those after it."""
     literal = line.split(dialect.separator)
     if '\\"' in line:
-        return _cells(re.sub(r'\\"', '""', line), dialect.separator)
+        return _cells(line.replace('\\"', '""'), dialect.separator)
     if len(literal) == dialect.width and not line.startswith('"'):
         return literal
     lenient = _cells(line, dialect.separator)

@@ -11,8 +11,8 @@ OVERLONG = b"\xff" * 8
 DAMAGE = re.compile("[\udc80-\udcff]")
 
 
-def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """The same bytes, cut only at line ends, and with every line end as \\n."""
+def whole_lines(blocks: Iterable[bytes]) -> Iterator[list[bytes]]:
+    """The lines that each block completes, without their ends."""
     pending: list[bytes] = []
     size, after_return = 0, False
     for block in blocks:
@@ -20,24 +20,23 @@ def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
             block = block.removeprefix(b"\n")
         after_return = block.endswith(b"\r")
         if b"\r" in block:
-            # Several times quicker than replacing.
-            block = b"\n".join(block.splitlines() + [b""] * block.endswith((b"\r", b"\n")))
-        first_end = block.find(b"\n")
-        size += first_end if first_end >= 0 else len(block)
+            lines = block.splitlines() + [b""] * block.endswith((b"\r", b"\n"))
+        else:
+            lines = block.split(b"\n")  # Quicker.
+        size += len(lines[0])
+        pending.append(lines[0])
         if size > MAX_LINE_BYTES:
-            pending, block = [OVERLONG], block[first_end:] if first_end >= 0 else b""
-        if end := block.rfind(b"\n") + 1:
-            yield b"".join([*pending, memoryview(block)[:end]])
-            pending, size = [], len(block) - end
-        pending.append(block[end:])
-    if any(pending):
-        yield b"".join([*pending, b"\n"])
+            pending = [OVERLONG]
+        if len(lines) > 1:
+            lines[0], pending, size = b"".join(pending), [lines[-1]], len(lines[-1])
+            yield lines[:-1]
+    if size:
+        yield [b"".join(pending)]
 
 
 def numbered_lines(blocks: Iterable[bytes]) -> Iterator[tuple[list[bytes], range]]:
     number = 1
-    for block in whole_lines(blocks):
-        lines = block.split(b"\n")[:-1]
+    for lines in whole_lines(blocks):
         for start in range(0, len(lines), CHUNK_POSTS):
             part = lines[start : start + CHUNK_POSTS]
             yield part, range(number, number + len(part))

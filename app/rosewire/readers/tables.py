@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from rosewire_shared.records.fields import likeness_to_header
-from rosewire_shared.records.options import ReadOptions
+from rosewire_shared.records.fields import likeness_to_header, listed
+from rosewire_shared.records.options import ReadOptions, UnclearInputError
 from rosewire_shared.records.reader import Reading, RecordReader
 
 # How far down titles and notes may push the header.
@@ -54,20 +54,22 @@ class Table:
             self._columns[f"{name} ({index + 1})" if name in self._columns else name] = index
         self._width = len(self._columns)
         self._fields = reader.choose(tuple(self._columns))
+        for name in self._fields:
+            if isinstance(name, str) and name not in self._columns:
+                raise UnclearInputError(f"there is no {name!r} among {listed(list(self._columns))}")
 
     def read(self, rows: list[Row], places: Sequence[int]) -> Reading:
-        refused: list[tuple[int, str]] = []
-        text = itemgetter(self._columns.get(self._fields.text or "", 0))
-        if (
-            set(map(len, rows)) != {self._width}
-            or self._header in rows
-            or not all(map(str.strip, map(str, map(text, rows))))
-        ):
-            rows, places, refused = self._straighten(rows, places)
-        reading = self._reader.read_columns(
+        if set(map(len, rows)) == {self._width} and self._header not in rows:
+            reading = self._read_straight(rows, places)
+            if not reading.refused:  # An empty row would be among them, though it is no fault.
+                return reading
+        rows, places, refused = self._straighten(rows, places)
+        return self._read_straight(rows, places).also_refusing(refused)
+
+    def _read_straight(self, rows: list[Row], places: Sequence[int]) -> Reading:
+        return self._reader.read_columns(
             self._fields, lambda name: list(map(itemgetter(self._columns[name]), rows)), places
         )
-        return reading.also_refusing(refused)
 
     def _straighten(
         self, rows: list[Row], places: Sequence[int]
