@@ -8,11 +8,12 @@ import numpy as np
 from rosewire_clusterer.clusters import EmbeddedTrees
 from rosewire_clusterer.description import describe
 from rosewire_clusterer.newsworthiness import score_of, voices_in
-from rosewire_clusterer.typical import title_of, typical_posts
+from rosewire_clusterer.typical import typical_posts
 from rosewire_shared.compiled import Array
 from rosewire_shared.posts import ROW, TOKEN, Posts
 from rosewire_shared.settings.detection import DEFAULT_STREAM
 from rosewire_shared.snapshot import State
+from rosewire_shared.titles import title_of
 from rosewire_shared.v1.event_pb2 import Event, EventPosts
 from rosewire_shared.v1.pipeline_pb2 import Tick
 from rosewire_shared.v1.post_pb2 import Post

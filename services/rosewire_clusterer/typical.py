@@ -1,6 +1,4 @@
-"""An event's typical posts, and a title made from the best of them."""
-
-import re
+"""An event's typical posts."""
 
 import numpy as np
 
@@ -9,30 +7,14 @@ from rosewire_shared.key_table import ABSENT, lookup, table_of
 from rosewire_shared.posts import HASHTAG, MENTION, Posts
 
 TYPICAL_POSTS = 5
-TITLE_CHARACTERS = 110
 _MOST_OVERLAP = 0.7  # Of the shorter post's terms; more is a copy.
 _LENGTH_PRIOR = 4.0  # Keeps a post of two keywords and nothing else from being the most typical.
-
-_LINK = r"(?:https?:/|www\.)[!-~]*"
-_LEADING_NAMES = r"^(?:\W*(?:RT|MT) ?@\w+:?|\s*@[A-Za-z0-9_]+:?(?=\s))+"
-_CLUTTER = re.compile(
-    rf"{_LINK}|{_LEADING_NAMES}|//@[^:：]{{1,30}}[:：]|\[[一-鿿]{{1,6}}\]|\bvia @\w+|[\x00-\x1f\x7f-\x9f]"
-)
 
 
 def typical_posts(words: Array, posts: Posts) -> Posts:
     """The posts nearest to the event's words, no two alike, the nearest first."""
     table = table_of(words["term"], len(words))
     return posts.take(_choose(table, words, posts.rows, posts.tokens, posts.offsets))
-
-
-def title_of(text: str) -> str:
-    head = text[: 10 * TITLE_CHARACTERS]
-    title = " ".join(_CLUTTER.sub(" ", head).split()).strip(" -–—|:") or " ".join(head.split())
-    if len(title) <= TITLE_CHARACTERS:
-        return title
-    cut = title.rfind(" ", TITLE_CHARACTERS - 20, TITLE_CHARACTERS)
-    return title[: cut if cut > 0 else TITLE_CHARACTERS - 1].rstrip(" ,;:-.，、") + "…"
 
 
 @kernel

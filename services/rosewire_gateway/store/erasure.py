@@ -9,9 +9,9 @@ from rosewire_gateway.store.records import Delete
 from rosewire_gateway.store.schema import NOT_DELETED
 from rosewire_gateway.store.slots import put_in_slot
 from rosewire_shared.settings.detection import DEFAULT_STREAM
+from rosewire_shared.titles import title_of
 from rosewire_shared.v1.gateway_pb2 import Change
 
-_TITLE_CHARACTERS = 100
 _TITLE_KEYWORDS = 5
 
 
@@ -54,7 +54,7 @@ def scrub(change: Change, post_id: str) -> None:
     kept = [post for post in event.posts if post.id != post_id]
     if event.posts and event.posts[0].id == post_id:
         keywords = " ".join(keyword.word for keyword in event.keywords[:_TITLE_KEYWORDS])
-        event.title = " ".join(kept[0].text.split())[:_TITLE_CHARACTERS] if kept else keywords
+        event.title = title_of(kept[0].text) if kept else keywords
     del event.posts[:]
     event.posts.extend(kept)
 
