@@ -47,7 +47,6 @@ class Subscriber:
         self._group = group
         self._versions: OrderedDict[tuple[type, str], int] = OrderedDict()
         self._polled: deque[Record] = deque()
-        self._is_committed = True
         names = [name for name in PUBLIC_MESSAGES if posts or name != Channel.EVENT_POSTS]
         with explained_errors(self._kafka), ExitStack() as opened:
             reset = "earliest" if from_start or not group else "latest"
@@ -85,13 +84,11 @@ class Subscriber:
                     return
                 for records in self._consumer.poll(1000 * min(remaining_s, 2)).values():
                     self._polled += records
-                    self._is_committed = False
 
     def _commit(self) -> None:
-        if self._group and not self._is_committed:
+        if self._group:
             with suppress(CommitFailedError, RebalanceInProgressError, KafkaTimeoutError):  # They come again.
                 self._consumer.commit()
-            self._is_committed = True
 
     def _fresh(self, record: Record) -> Change | None:
         try:

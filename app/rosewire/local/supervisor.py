@@ -13,14 +13,15 @@ from kafka.errors import KafkaError
 
 from rosewire.errors import UserError
 from rosewire.local.broker import LocalBroker
-from rosewire_shared.kafka.connection import open_admin
+from rosewire_shared.kafka.connection import KafkaSetupError, open_admin
 from rosewire_shared.kafka.status import ServiceStatus, read_status
-from rosewire_shared.kafka.topics import GATEWAY, SERVICES
+from rosewire_shared.kafka.topics import FEEDS, GATEWAY, SERVICES
 from rosewire_shared.settings.root import Settings, variable_of
 
 # Shared by all services. What is not worked off by then waits in Kafka for the next start.
 _DRAIN_S = 20
 _EXIT_S = 60
+_HURRIED_EXIT_S = 3
 _RESTART_PAUSE_S = 5
 _log = logging.getLogger(__name__)
 
@@ -40,6 +41,15 @@ class _Replica:
             stdin=subprocess.DEVNULL,
             start_new_session=True,  # Ctrl-C is for the supervisor, which stops them in order.
         )
+
+    def wait_or_kill(self, hurry: threading.Event) -> None:
+        """Without Kafka, a replica would wait for ever to save its state."""
+        asked_at = time.monotonic()
+        while self.process.poll() is None:
+            if time.monotonic() - asked_at > (_HURRIED_EXIT_S if hurry.is_set() else _EXIT_S):
+                _log.error(f"{self.service} did not stop; killing it, which loses nothing")
+                self.process.kill()
+            time.sleep(0.05)
 
 
 class Supervisor:
@@ -74,10 +84,13 @@ class Supervisor:
             self._stop(time.monotonic() + (_DRAIN_S if is_up else 0), hurry)
 
     def _start(self) -> None:
-        first_ports = {("service", "monitor_port"): self._settings.service.monitor_port}
         for name, count in self._counts.items():
             for number in range(count):
-                ports = {place: port + len(self._replicas) for place, port in first_ports.items() if port}
+                ports = {}
+                if self._settings.service.monitor_port:
+                    ports["service", "monitor_port"] = self._settings.service.monitor_port + len(
+                        self._replicas
+                    )
                 if name == GATEWAY.name and self._settings.gateway.port:
                     ports["gateway", "port"] = self._settings.gateway.port + number
                 replica = _Replica(
@@ -107,7 +120,7 @@ class Supervisor:
         try:
             with open_admin(self._settings.kafka) as admin:
                 return {each.service: each for each in read_status(admin, self._settings).services}
-        except KafkaError:
+        except (KafkaError, KafkaSetupError):
             return {}
 
     def _is_up(self) -> bool:
@@ -122,17 +135,12 @@ class Supervisor:
         _log.info("stopping; Ctrl-C again to leave the backlog in Kafka")
         for name in SERVICES:
             replicas = [replica for replica in self._replicas if replica.service == name]
-            # The first service stops at once, as its input may never end.
-            while replicas and replicas[0] is not self._replicas[0] and time.monotonic() < deadline:
+            # The tokenizer stops at once, as its input may never end.
+            while replicas and FEEDS not in SERVICES[name].inputs and time.monotonic() < deadline:
                 status = self._statuses().get(name)
                 if status is None or status.lag == 0 or hurry.wait(0.2):
                     break
             for replica in replicas:
                 replica.process.terminate()
             for replica in replicas:
-                try:
-                    replica.process.wait(_EXIT_S)
-                except subprocess.TimeoutExpired:
-                    _log.error(f"{name} did not stop; killing it, which loses nothing")
-                    replica.process.kill()
-                    replica.process.wait()
+                replica.wait_or_kill(hurry)

@@ -1,0 +1,155 @@
+"""The whole system under load, a JSON record a post: lag, delay, and each process's cost. Linux only.
+
+    python benchmarks/through_kafka.py DATA_FOLDER [--rate 11400] [--seconds 300] [--burst 143199]
+
+The broker, the publisher, a subscriber and every service run on this machine, with the default settings. The
+posts are those of noisy, in order, again and again, under new ids and dated as they are sent. On each pass
+every long word gets a new ending, so that passes bring new words and events and do not repeat one another.
+A burst is sent a third of the way in, on top of the rate.
+"""
+
+import argparse
+import gzip
+import json
+import multiprocessing
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import ExitStack
+from itertools import count, islice
+from pathlib import Path
+
+import numpy as np
+
+from rosewire.client import Event, Subscriber
+from rosewire.local.broker import LocalBroker, free_port
+from rosewire_shared.kafka.connection import new_producer, open_admin
+from rosewire_shared.kafka.status import read_status
+from rosewire_shared.settings.root import Settings
+
+SLICE_S = 0.05
+REPORT_S = 5
+
+
+def varied_texts(folder):
+    with gzip.open(folder / "noisy.jsonl.gz", "rt") as lines:
+        pieces = [re.sub(r"([A-Za-z]{7,})", "\\1\0", json.loads(line)["text"]).split("\0") for line in lines]
+    for number in count():
+        ending = "".join("bcdfgkmpvz"[int(digit)] for digit in str(number)) if number else ""
+        yield from (json.dumps(ending.join(parts), ensure_ascii=False).encode() for parts in pieces)
+
+
+def publish(kafka, arguments, ready, go):
+    total = int(arguments.rate * arguments.seconds) + arguments.burst
+    texts = list(islice(varied_texts(arguments.folder), total))
+    producer = new_producer(kafka, 120_000)
+    ready.set()
+    go.wait()
+    sent, started = 0, time.monotonic()
+    while sent < total:
+        elapsed_s = time.monotonic() - started
+        due = min(
+            total, int(arguments.rate * elapsed_s) + arguments.burst * (elapsed_s > arguments.seconds / 3)
+        )
+        now_ms = time.time_ns() // 1_000_000
+        for number in range(sent, due):
+            value = b'{"id":"%d","time":%d,"text":%s}' % (number, now_ms, texts[number])
+            producer.send("rosewire.feeds", value, partition=number % kafka.feeds_partitions)
+        sent = due
+        time.sleep(SLICE_S)
+    producer.flush()
+    print(f"sent {sent:,} posts in {time.monotonic() - started:.1f} s", flush=True)
+    ready.clear()
+    time.sleep(3600)  # Stays to be measured.
+
+
+def cpu_s(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def peak_mb(pid):
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1024
+
+
+def start_services(stack, broker, scratch):
+    """The process id of each."""
+    log = scratch / "log"
+    variables = {"ROSEWIRE_SERVICE_LOG_FORMAT": "json", "ROSEWIRE_GATEWAY_PORT": "0"}
+    command = [sys.executable, "-m", "rosewire", "up", "--kafka", broker.address, "--data", scratch]
+    up = stack.enter_context(
+        subprocess.Popen(command, env=os.environ | variables, stderr=stack.enter_context(log.open("w")))
+    )
+    stack.callback(up.terminate)
+    while "all services are up" not in log.read_text():
+        if up.poll() is not None:
+            sys.exit(log.read_text())
+        time.sleep(1)
+    entries = [json.loads(line) for line in log.read_text().splitlines() if '"pid"' in line]
+    return {entry["service"]: entry["pid"] for entry in entries}
+
+
+def time_events(kafka, delays_s, stop):
+    with Subscriber(kafka) as subscriber:
+        while not stop.is_set():
+            for change in subscriber.changes(1):
+                if isinstance(change, Event):
+                    delays_s.append(time.time() - change.update_time.ToMilliseconds() / 1000)
+
+
+def report_lag(settings, is_publishing):
+    started = time.monotonic()
+    with open_admin(settings.kafka) as admin:
+        while True:
+            time.sleep(REPORT_S)
+            was_publishing = is_publishing()
+            lags = {each.service: each.lag for each in read_status(admin, settings).services}
+            print(f"{time.monotonic() - started:4.0f} s  lag in records: {lags}", flush=True)
+            if not was_publishing and not any(lags.values()):
+                return
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--rate", type=float, default=11_400)
+    parser.add_argument("--seconds", type=float, default=300)
+    parser.add_argument("--burst", type=int, default=0)
+    arguments = parser.parse_args()
+    context = multiprocessing.get_context("spawn")
+    ready, go, stop, delays_s = context.Event(), context.Event(), threading.Event(), []
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        broker = stack.enter_context(LocalBroker(scratch / "kafka", free_port()))
+        settings = Settings.model_validate({"kafka": {"brokers": broker.address}})
+        publisher = context.Process(target=publish, args=(settings.kafka, arguments, ready, go))
+        publisher.start()
+        stack.callback(publisher.kill)
+        pids = {"publisher": publisher.pid, "broker": broker.process.pid} | start_services(
+            stack, broker, scratch
+        )
+        subscriber = threading.Thread(target=time_events, args=(settings.kafka, delays_s, stop))
+        subscriber.start()
+        stack.callback(subscriber.join)
+        stack.callback(stop.set)
+        ready.wait()
+        before = {name: cpu_s(pid) for name, pid in pids.items()}
+        go.set()
+        report_lag(settings, ready.is_set)
+        posts = arguments.rate * arguments.seconds + arguments.burst
+        costs_us = {name: (cpu_s(pid) - before[name]) / posts * 1e6 for name, pid in pids.items()}
+        total_us = sum(costs_us.values())
+        for name, pid in pids.items():
+            print(f"{name:<10} {costs_us[name]:6.1f} µs of CPU a post  {peak_mb(pid):5,} MB at most")
+    print(f"in all     {total_us:6.1f} µs, or {total_us * arguments.rate / 1e6:.2f} cores")
+    if delays_s:
+        median, p99 = np.percentile(delays_s, [50, 99])
+        print(f"delay after the tick, of {len(delays_s):,} events: median {median:.2f} s, p99 {p99:.2f} s")
+
+
+if __name__ == "__main__":
+    main()

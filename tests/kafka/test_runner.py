@@ -1,0 +1,218 @@
+"""The runner on a real broker, with stages simple enough to check by eye."""
+
+import json
+import random
+import threading
+import time
+
+import pytest
+
+from kafka import TopicPartition
+from kafka_harness import SESSION_TIMEOUT_S, fetch, running, wait_for
+from rosewire_shared.kafka.connection import KafkaSetupError, open_admin
+from rosewire_shared.kafka.outbox import Outbox
+from rosewire_shared.kafka.records import CHUNK_BYTES, encode
+from rosewire_shared.kafka.runner import StageRunner
+from rosewire_shared.kafka.snapshots import Saved, SnapshotStore
+from rosewire_shared.kafka.topics import SERVICES, ensure_topics, full_name
+from rosewire_shared.settings.root import Settings
+from rosewire_shared.stage import Channel, Output, StatefulStage
+from rosewire_shared.v1.event_pb2 import Event
+from rosewire_shared.v1.feeds_pb2 import ChunkList, SnapshotChunk
+from rosewire_shared.v1.pipeline_pb2 import Tick, TreeGroups
+
+MVBRT = SERVICES["mvbrt"]
+
+
+class Adder(StatefulStage):
+    """Passes each tick's bytes on, with the sum of the ticks' numbers so far."""
+
+    def __init__(self, on_tick=lambda number: None):
+        self.total = 0
+        self.on_tick = on_tick
+
+    def process(self, message):
+        self.on_tick(message.tick.number)
+        self.total += message.tick.number
+        yield Output(
+            Channel.TREES, "key", TreeGroups(tick=Tick(number=self.total), embeddings=message.embeddings)
+        )
+
+    def snapshot(self):
+        return str(self.total).encode()
+
+    def restore(self, snapshot):
+        self.total = int(snapshot)
+
+
+def as_mvbrt(topics, new_stage=Adder):
+    settings = topics.settings
+    return running(settings, lambda monitor: StageRunner(settings, MVBRT, monitor, new_stage, TreeGroups))
+
+
+def send_ticks(topics, *numbers):
+    topics.send(Channel.TOPICS, [TreeGroups(tick=Tick(number=number)) for number in numbers])
+
+
+def totals(topics):
+    return [message.tick.number for message in topics.messages(Channel.TREES, TreeGroups)]
+
+
+def settle(topics):
+    wait_for(lambda: topics.status()["mvbrt"].lag == 0, "the input to be committed")
+
+
+def test_a_successor_restores_the_snapshot_and_replays_in_silence(new_topics):
+    topics = new_topics()
+    send_ticks(topics, 1, 2)
+    with as_mvbrt(topics):
+        settle(topics)
+
+    def crash_on_16(number):
+        if number == 16:
+            raise ZeroDivisionError
+
+    def work_then_crash():
+        with as_mvbrt(topics, lambda: Adder(crash_on_16)) as runner:
+            send_ticks(topics, 4, 8)
+            settle(topics)
+            send_ticks(topics, 16)
+            wait_for(runner.ended.done, "the crash")
+
+    with pytest.raises(ZeroDivisionError):
+        work_then_crash()
+    seen = []
+    with as_mvbrt(topics, lambda: Adder(seen.append)):
+        settle(topics)
+    assert seen == [4, 8, 16]
+    assert totals(topics) == [1, 3, 7, 15, 31]
+
+
+def test_a_ticks_message_over_1_mb_gets_through(new_topics):
+    topics = new_topics()
+    payloads = [random.Random(size).randbytes(size) for size in (3_500_000, 10, 1_100_000)]
+    outbox = Outbox(topics.kafka, "lda")
+    for payload in payloads:
+        outbox.send(Output(Channel.TOPICS, "key", TreeGroups(embeddings=payload)))
+        outbox.write("chunks", b"key", b"left by a writer that died", [])
+    outbox.flush()
+    outbox.close()
+    with as_mvbrt(topics):
+        settle(topics)
+    assert [message.embeddings for message in topics.messages(Channel.TREES, TreeGroups)] == payloads
+    assert max(len(record.value) for record in topics.records("chunks")) == CHUNK_BYTES
+
+
+def test_a_slow_tick_causes_no_rebalance(new_topics):
+    topics = new_topics()
+
+    def compute(_):
+        deadline = time.monotonic() + SESSION_TIMEOUT_S + 2
+        while time.monotonic() < deadline:
+            pass
+
+    def members():
+        with open_admin(topics.kafka) as admin:
+            [group] = admin.describe_groups([full_name(topics.kafka, "mvbrt")]).values()
+        return group["group_state"], [member["member_id"] for member in group["members"]]
+
+    with as_mvbrt(topics, lambda: Adder(compute)):
+        wait_for(lambda: topics.status()["mvbrt"].health == "ok", "the group to form")
+        before = members()
+        send_ticks(topics, 1)
+        settle(topics)
+        assert members() == before
+    assert totals(topics) == [1]
+
+
+def test_health_fails_while_the_loop_is_stuck(new_topics):
+    topics = new_topics(service={"stall_timeout": "3s", "session_timeout": "60s"})
+    released = threading.Event()
+    with as_mvbrt(topics, lambda: Adder(lambda _: released.wait())) as runner:
+        try:
+            wait_for(lambda: fetch(runner.address, "/health") == (200, "ok\n"), "health")
+            send_ticks(topics, 1)
+            wait_for(lambda: topics.status()["mvbrt"].health == "stalled", "the status to show it")
+            wait_for(lambda: fetch(runner.address, "/health")[0] == 503, "health to fail")
+            assert topics.status()["mvbrt"].lag == 1
+        finally:
+            released.set()
+        wait_for(lambda: fetch(runner.address, "/health")[0] == 200, "health to return")
+    assert topics.status()["mvbrt"].health == "down"
+
+
+def test_a_bad_record_between_stages_is_set_aside(new_topics):
+    topics = new_topics()
+    topics.send(Channel.TOPICS, [b"no header", Event(id="another message"), ChunkList(offsets=[99])])
+    topics.send(Channel.TOPICS, [b"\xff\xff"], headers=encode(TreeGroups())[1])
+    send_ticks(topics, 5)
+    with as_mvbrt(topics):
+        settle(topics)
+    assert totals(topics) == [5]
+    letters = topics.records("dead-letters")
+    assert [letter.value for letter in letters] == [
+        record.value for record in topics.records(Channel.TOPICS)[:4]
+    ]
+
+
+def test_ticks_that_expired_unread_stop_the_service_with_the_reason(new_topics):
+    topics = new_topics()
+    send_ticks(topics, 1, 2, 3)
+    with open_admin(topics.kafka) as admin:
+        admin.delete_records({TopicPartition(full_name(topics.kafka, Channel.TOPICS), 0): 2})
+    with pytest.raises(KafkaSetupError, match="2 records expire unread"), as_mvbrt(topics) as runner:
+        wait_for(runner.ended.done, "the refusal")
+    assert totals(topics) == []
+
+
+def test_a_snapshot_is_replaced_whole_or_not_at_all(new_topics):
+    topics = new_topics()
+    outbox = Outbox(topics.kafka, "mvbrt")
+    store = SnapshotStore(topics.kafka, MVBRT, outbox, topics.reader)
+    unfinished = [SnapshotChunk(snapshot=7, number=0, count=2, next_offset=99, data=b"half")]
+    first, second = (Saved(offset, random.Random(offset).randbytes(2_500_000)) for offset in (10, 20))
+
+    topics.send(MVBRT.state, unfinished)
+    assert store.load(0) is None
+    store.save(0, first)
+    topics.send(MVBRT.state, unfinished)
+    assert store.load(0) == first
+    store.save(0, second)
+    assert store.load(0) == second
+    assert len(topics.records(MVBRT.state)) == 3
+    outbox.close()
+
+    with open_admin(topics.kafka) as admin:
+        admin.delete_records({TopicPartition(full_name(topics.kafka, MVBRT.state), 0): -1})
+    with pytest.raises(KafkaSetupError, match="is gone"):
+        store.load(0)
+
+
+def test_outputs_as_json_are_plain_and_keyed_by_event(new_topics):
+    topics = new_topics(kafka={"output_format": "json"})
+    event = Event(id="e1", title="地震 " + random.Random(0).randbytes(1_000_000).hex(), size=3, burst=0.1)
+    outbox = Outbox(topics.kafka, "clusterer")
+    outbox.send(Output(Channel.EVENTS, "e1", event))
+    outbox.send(Output(Channel.EVENTS, "e2", Event(title="x" * 9_000_000)))
+    outbox.flush()
+    outbox.close()
+    [record] = topics.records(Channel.EVENTS)
+    assert (record.key, json.loads(record.value)["title"]) == (b"e1", event.title)
+    assert topics.messages(Channel.EVENTS, Event) == [event]
+    assert [letter.key for letter in topics.records("dead-letters")] == [b"e2"]
+
+
+def test_topics_that_would_give_wrong_results_are_refused(new_topics):
+    topics = new_topics()
+    with open_admin(topics.kafka) as admin:
+        with pytest.raises(KafkaSetupError, match="made for 1 shards"):
+            ensure_topics(admin, Settings.model_validate(topics.values | {"detection": {"shards": 2}}))
+        theirs = topics.kafka.model_copy(update={"prefix": f"{topics.kafka.prefix}-theirs"})
+        admin.create_topics([full_name(theirs, "feeds")], wait_for_metadata=True)
+        with pytest.raises(KafkaSetupError, match="LogAppendTime"):
+            ensure_topics(admin, Settings(kafka=theirs))
+        admin.create_partitions({full_name(topics.kafka, "feeds"): 3})
+        feeds = [full_name(topics.kafka, "feeds")]
+        wait_for(lambda: len(admin.describe_topics(feeds)[0]["partitions"]) == 3, "the new partition")
+        with pytest.raises(KafkaSetupError, match="had 2 partitions and now has 3"):
+            ensure_topics(admin, topics.settings)
