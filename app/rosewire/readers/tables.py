@@ -54,9 +54,9 @@ class Table:
             self._columns[f"{name} ({index + 1})" if name in self._columns else name] = index
         self._width = len(self._columns)
         self._fields = reader.choose(tuple(self._columns))
-        for name in self._fields:
-            if isinstance(name, str) and name not in self._columns:
-                raise UnclearInputError(f"there is no {name!r} among {listed(list(self._columns))}")
+        for chosen in self._fields:
+            if isinstance(chosen, str) and chosen not in self._columns:
+                raise UnclearInputError(f"there is no {chosen!r} among {listed(list(self._columns))}")
 
     def read(self, rows: list[Row], places: Sequence[int]) -> Reading:
         if set(map(len, rows)) == {self._width} and self._header not in rows:
