@@ -24,7 +24,6 @@ from pathlib import Path
 import grpc
 import numpy as np
 
-from rosewire_gateway.queries.posts import sparklines
 from rosewire_gateway.queries.store import Store
 from rosewire_gateway.server import GatewayServer
 from rosewire_gateway.store.bulk import BulkWriter
@@ -217,9 +216,6 @@ def main():
         with Store(path) as store, GatewayServer(store, GatewaySettings(port=0)) as server:
             with store.reading() as reading:
                 event_ids = [event_id for (event_id,) in reading.db.execute("SELECT id FROM events")]
-                started = time.thread_time()
-                sparklines(reading, event_ids)
-                print(f"{len(event_ids):,} sparklines: {1000 * (time.thread_time() - started):.0f} CPU ms")
             questions = (server.address, make_queries(pool, store), event_ids, options.seconds)
             report("At rest", client.apply(ask, questions))
             answers = client.apply_async(ask, questions)

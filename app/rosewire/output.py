@@ -11,6 +11,7 @@ import msgspec
 
 from rosewire.findings import Findings
 from rosewire.pipeline import Repeats, Result
+from rosewire_gateway.page.report import REPORT_NAME, write_report
 from rosewire_gateway.store.bulk import BulkWriter
 from rosewire_gateway.store.schema import DATABASE_NAME
 from rosewire_shared.feed import Feed
@@ -53,6 +54,7 @@ class OutputFolder:
 
     def publish(self, findings: Findings) -> None:
         self._database.close()
+        write_report(self._draft / DATABASE_NAME, self._draft / REPORT_NAME)
         self._write(EVENTS_NAME, [findings.events()])
         self._write(DEVELOPMENTS_NAME, [findings.developments()])
         self._ids.seek(0)
@@ -62,7 +64,7 @@ class OutputFolder:
         # The files belong together, so an interruption now waits until all have moved.
         handlers = [signal.signal(number, signal.SIG_IGN) for number in _STOP_SIGNALS]
         try:
-            for name in (DATABASE_NAME, ASSIGNMENTS_NAME, DEVELOPMENTS_NAME, EVENTS_NAME):
+            for name in (DATABASE_NAME, REPORT_NAME, ASSIGNMENTS_NAME, DEVELOPMENTS_NAME, EVENTS_NAME):
                 (self._draft / name).replace(self._path / name)
         finally:
             for number, handler in zip(_STOP_SIGNALS, handlers, strict=True):

@@ -14,7 +14,7 @@ def listening_host(settings: GatewaySettings) -> str:
     return "127.0.0.1" if settings.host.lower() == "localhost" else settings.host.strip("[]")
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -27,12 +27,13 @@ class Access:
     def __init__(self, settings: GatewaySettings) -> None:
         # A token read from a file tends to end in a line break.
         token = settings.token.get_secret_value().strip() if settings.token else ""
-        if not token and not _is_loopback(listening_host(settings)):
+        if not token and not is_loopback(listening_host(settings)):
             raise SetupError(
                 f"listening on {settings.host} requires a token: set ROSEWIRE_GATEWAY_TOKEN, or use 127.0.0.1"
             )
         if not re.fullmatch("[ -~]*", token):
             raise SetupError("the token travels in a header, so it must be printable ASCII")
+        self.has_token = bool(token)
         self._digest = hashlib.sha256(token.encode()).digest() if token else None
 
     def allows(self, authorization: str) -> bool:

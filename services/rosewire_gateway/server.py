@@ -1,4 +1,4 @@
-"""The gRPC server: its address, TLS, token check, health and reflection."""
+"""The gateway's servers: their addresses and TLS, and gRPC's token check, health and reflection."""
 
 import socket
 import ssl
@@ -14,7 +14,8 @@ from rosewire_gateway.access import Access, listening_host
 from rosewire_gateway.errors import SetupError
 from rosewire_gateway.queries.store import Store
 from rosewire_gateway.servicer import MAX_PUBLISHERS, Publish, Servicer
-from rosewire_shared.settings.gateway import GatewaySettings
+from rosewire_gateway.web.server import Pulse, WebServer
+from rosewire_shared.settings.gateway import WEB_PORT_OFFSET, GatewaySettings
 from rosewire_shared.v1 import gateway_pb2, gateway_pb2_grpc
 
 SERVICE_NAME = gateway_pb2.DESCRIPTOR.services_by_name["Gateway"].full_name
@@ -34,17 +35,23 @@ class GatewayServer:
     """Listens at once, on threads of its own, until `stop`. Raises SetupError if it cannot.
 
     `publish` is given checked posts, from several threads at once. It returns once they are acknowledged, and
-    raises if they are not.
+    raises if they are not. `pulse` makes the dashboard a live one.
     """
 
-    def __init__(self, store: Store, settings: GatewaySettings, publish: Publish | None = None) -> None:
-        check = _TokenCheck(Access(settings))
-        credentials = _credentials(settings)
+    def __init__(
+        self,
+        store: Store,
+        settings: GatewaySettings,
+        publish: Publish | None = None,
+        pulse: Pulse | None = None,
+    ) -> None:
+        access, host = Access(settings), listening_host(settings)
+        credentials, tls = _credentials(settings)
         threads = _QUERY_THREADS + MAX_PUBLISHERS + settings.max_watchers
         self._threads = ThreadPoolExecutor(threads, "gateway")
         self._server = grpc.server(
             self._threads,
-            interceptors=[check],
+            interceptors=[_TokenCheck(access)],
             options=_OPTIONS,
             maximum_concurrent_rpcs=threads + _WAITING_CALLS,
         )
@@ -57,7 +64,16 @@ class GatewayServer:
         )
         # Loads the kernels and dictionaries now, rather than within the first search's deadline.
         store.analyse("warm 热身")
-        self.address = _bind(self._server, listening_host(settings), settings.port, credentials)
+        # Tried first with a plain socket, whose error names the cause.
+        _listen(host, settings.port, "port").close()
+        listener = _listen(host, _web_port(settings), "web_port")
+        try:
+            self.address = _bind(self._server, host, settings.port, credentials)
+        except SetupError:
+            listener.close()
+            raise
+        self.url = f"{'https' if tls else 'http'}://{_address(host, listener.getsockname()[1])}/"
+        self._web = WebServer(store, access, listener, tls, pulse)
         self.set_serving(True)
         self._server.start()
 
@@ -71,7 +87,9 @@ class GatewayServer:
         """Tell watchers to resume elsewhere, and give other calls so long to finish. The store stays open."""
         self._health.enter_graceful_shutdown()
         self._servicer.stopping.set()
-        self._server.stop(grace_s).wait()
+        stopped = self._server.stop(grace_s)
+        self._web.stop()
+        stopped.wait()
         self._threads.shutdown()
 
     def __enter__(self) -> Self:
@@ -102,32 +120,53 @@ def _refuse(_: object, context: grpc.ServicerContext) -> None:
     )
 
 
-def _credentials(settings: GatewaySettings) -> grpc.ServerCredentials | None:
+def _credentials(
+    settings: GatewaySettings,
+) -> tuple[grpc.ServerCredentials, ssl.SSLContext] | tuple[None, None]:
     certificate, key = settings.tls_certificate, settings.tls_key
     if certificate is None and key is None:
-        return None
+        return None, None
     if certificate is None or key is None:
         raise SetupError("TLS needs both tls_certificate and tls_key")
     try:
-        # gRPC would report a bad pair only as a failure to bind.
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
-        return grpc.ssl_server_credentials([(key.read_bytes(), certificate.read_bytes())])
+        tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        tls.load_cert_chain(certificate, key, password="")
+        return grpc.ssl_server_credentials([(key.read_bytes(), certificate.read_bytes())]), tls
     except OSError as error:
         raise SetupError(
             f"{certificate} and {key} are not a PEM certificate and its plain key: {error}"
         ) from error
 
 
+def _web_port(settings: GatewaySettings) -> int:
+    if settings.web_port is not None:
+        return settings.web_port
+    return settings.port and settings.port + WEB_PORT_OFFSET
+
+
+def _address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _listen(host: str, port: int, setting: str) -> socket.socket:
+    # As gRPC does, take IPv4 too on "::".
+    both = host == "::" and socket.has_dualstack_ipv6()
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, dualstack_ipv6=both)
+    except (OSError, OverflowError) as error:
+        raise SetupError(
+            f"cannot listen on {_address(host, port)}: {error}; choose another host or {setting}"
+        ) from error
+
+
 def _bind(server: grpc.Server, host: str, port: int, credentials: grpc.ServerCredentials | None) -> str:
     """The address bound, as HOST:PORT."""
-    shown, family = (f"[{host}]", socket.AF_INET6) if ":" in host else (host, socket.AF_INET)
-    address = f"{shown}:{port}"
+    address = _address(host, port)
     try:
-        # Tried first with a plain socket, whose error names the cause.
-        socket.create_server((host, port), family=family).close()
         bound = (
             server.add_secure_port(address, credentials) if credentials else server.add_insecure_port(address)
         )
-    except (OSError, RuntimeError) as error:
-        raise SetupError(f"cannot listen on {address}: {error}; choose another host or port") from error
-    return f"{shown}:{bound}"
+    except RuntimeError as error:
+        raise SetupError(f"cannot listen on {address}: {error}") from error
+    return _address(host, bound)

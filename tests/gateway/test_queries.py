@@ -142,7 +142,7 @@ def test_timelines_and_sparklines_count_posts_in_round_steps(gateway):
     assert (part.start_time.ToMilliseconds(), part.step.seconds) == (START_MS + 30_000, 1)
     assert part.counts == [1, *[0] * 30, 1]
     with gateway.store.reading() as reading:
-        line = sparklines(reading, ["a", "unknown"])["a"]
+        [line] = [each.to_timeline() for each in sparklines(reading.db, [1, 99]).values()]
     assert (line.start_time, line.step.seconds, line.counts) == (whole.start_time, 300, [3, *[0] * 35, 1])
 
 

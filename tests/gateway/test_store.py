@@ -55,7 +55,9 @@ def answers(path):
             "posts": posts.list_posts(reading, api.ListPostsRequest(event_id="c")).posts[:],
             "story": events.list_developments(reading, api.ListDevelopmentsRequest(event_id="a")),
             "timeline": posts.get_timeline(reading, api.GetTimelineRequest(event_id="a")),
-            "sparklines": posts.sparklines(reading, ["a"]),
+            "sparklines": list(
+                posts.sparklines(reading.db, [events.find_event(reading, "a").survivor]).values()
+            ),
             "found": sorted((result.post.id, result.event_id) for result in found),
         }
 
@@ -75,7 +77,7 @@ def live_writer(path):
 def expected(tmp_path_factory):
     result = answers(write_bulk(tmp_path_factory.mktemp("bulk") / "rosewire.db"))
     assert (result["event"].id, result["event"].version, len(result["posts"])) == ("a", 3, 11)
-    assert sum(result["sparklines"]["a"].counts) == 12
+    assert sum(result["sparklines"][0].dense()) == 12
     return result
 
 

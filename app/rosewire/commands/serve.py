@@ -1,4 +1,4 @@
-"""`rosewire serve`: the gRPC API on a finished run."""
+"""`rosewire serve`: the dashboard and the gRPC API on a finished run."""
 
 import sys
 import threading
@@ -16,10 +16,13 @@ def serve(
     host: Annotated[
         str | None, typer.Option(help="Any address but loopback requires ROSEWIRE_GATEWAY_TOKEN.")
     ] = None,
-    port: Annotated[int | None, typer.Option(help="50051 unless set; 0 picks a free one.")] = None,
+    port: Annotated[int | None, typer.Option(help="For gRPC: 50051 unless set; 0 picks a free one.")] = None,
+    web_port: Annotated[
+        int | None, typer.Option(help="For the dashboard: 100 above that unless set.")
+    ] = None,
     config: Config = None,
 ) -> None:
-    """Answer gRPC queries on the output of `rosewire detect`, without Kafka."""
+    """Serve the dashboard and gRPC queries on the output of `rosewire detect`, without Kafka."""
     from rosewire_gateway.errors import SetupError
     from rosewire_gateway.queries.store import Store
     from rosewire_gateway.server import GatewayServer
@@ -31,10 +34,15 @@ def serve(
         raise UserError(f"there is no {path}; `rosewire detect FILE --out {folder}` makes one")
     stopped = threading.Event()
     try:
-        settings = load_settings(config, {"gateway": {"host": host, "port": port}}).gateway
+        settings = load_settings(
+            config, {"gateway": {"host": host, "port": port, "web_port": web_port}}
+        ).gateway
         with Store(path) as store, GatewayServer(store, settings) as server:
             on_stop_signals(stopped.set)
-            print(f"Serving {path} over gRPC on {server.address} until Ctrl-C.", file=sys.stderr)
+            print(
+                f"Serving {path} at {server.url} and over gRPC on {server.address} until Ctrl-C.",
+                file=sys.stderr,
+            )
             stopped.wait()
     except (SettingsError, SetupError) as error:
         raise UserError(str(error)) from error

@@ -8,6 +8,7 @@ from rosewire_shared.v1.gateway_pb2 import EventFilter
 
 STANDING = (Event.NEW, Event.UPDATED, Event.ENDED)
 _FOREVER_MS = 2**62
+ALL_TIME_MS = (-_FOREVER_MS, _FOREVER_MS)
 
 
 def time_range(request: Any) -> tuple[int, int]:

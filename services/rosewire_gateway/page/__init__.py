@@ -1,0 +1,1 @@
+"""The page and its data, for the dashboard and for report.html. Nothing here imports a server."""

@@ -1,0 +1,121 @@
+"""What the overview, the time axis and the map know of each event."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Iterator, Sequence
+
+import msgspec
+import numpy as np
+
+from rosewire_gateway.queries.filters import STANDING
+from rosewire_gateway.queries.posts import sparklines
+from rosewire_gateway.store.volume import Volume
+from rosewire_shared.v1.event_pb2 import Event
+from rosewire_shared.v1.gateway_pb2 import Change
+from rosewire_shared.v1.post_pb2 import Post
+
+# The browser filters and sorts them all, so more make the page slower to open.
+MAX_EVENTS = 10_000
+_EVENTS_AT_ONCE = 500
+_LISTED = f"+status IN {STANDING} AND survivor = number"
+
+
+class View(msgspec.Struct, rename="camel", gc=False):
+    """Becomes a JSON object. Times are milliseconds since 1970, and null in a stream without times."""
+
+
+class Counts(View):
+    """Posts per step. Without times, a thousand milliseconds stand for one post of the stream."""
+
+    start: int
+    step: int
+    counts: list[int]
+
+
+class Entry(View):
+    id: str
+    former_ids: list[str]
+    stream: str
+    title: str
+    keywords: list[str]
+    size: int
+    score: float
+    ended: bool
+    first_time: int | None
+    last_time: int | None
+    detect_time: int | None
+    developments: int
+    volume: Counts | None
+    # A signed byte for each dimension of the embedding.
+    direction: bytes
+
+
+def counts_of(volume: Volume | None) -> Counts | None:
+    return Counts(min(volume.counts) * volume.step_ms, volume.step_ms, volume.dense()) if volume else None
+
+
+def count_events(db: sqlite3.Connection) -> int:
+    return int(db.execute(f"SELECT count() FROM events WHERE {_LISTED}").fetchone()[0])
+
+
+def leading_events(db: sqlite3.Connection, live: bool) -> list[int]:
+    """Of a live store the most recently active events, and of a finished run the best."""
+    order = "touched_s DESC, last_ms DESC" if live else "score DESC, id DESC"
+    rows = db.execute(f"SELECT number FROM events WHERE {_LISTED} ORDER BY {order} LIMIT ?", (MAX_EVENTS,))
+    return [number for (number,) in rows]
+
+
+def latest_touch(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT ifnull(max(touched_s), 0) FROM events").fetchone()[0])
+
+
+def touched_events(db: sqlite3.Connection, since_s: int) -> list[int]:
+    rows = db.execute(
+        "SELECT DISTINCT survivor FROM events WHERE touched_s >= ? LIMIT ?", (since_s, MAX_EVENTS)
+    )
+    return [number for (number,) in rows]
+
+
+def entries(db: sqlite3.Connection, numbers: Sequence[int]) -> Iterator[tuple[int, Entry]]:
+    """These events, in this order, but for those merged or not yet announced."""
+    for start in range(0, len(numbers), _EVENTS_AT_ONCE):
+        some = numbers[start : start + _EVENTS_AT_ONCE]
+        volumes = sparklines(db, some)
+        rows = db.execute(
+            f"""SELECT events.number, body, embedding,
+                (SELECT json_group_array(id) FROM events AS member
+                    WHERE member.survivor = events.number AND member.number != events.number),
+                (SELECT count() FROM events AS member CROSS JOIN developments ON event = member.number
+                    WHERE member.survivor = events.number)
+            FROM json_each(?) CROSS JOIN events ON events.number = value
+            CROSS JOIN changes ON changes.number = change CROSS JOIN details ON details.event = events.number
+            WHERE status IN {STANDING} ORDER BY key""",
+            (json.dumps(some),),
+        ).fetchall()
+        for number, body, embedding, former_ids, developments in rows:
+            event = Change.FromString(body).event
+            yield (
+                number,
+                Entry(
+                    id=event.id,
+                    former_ids=msgspec.json.decode(former_ids),
+                    stream=event.stream,
+                    title=event.title,
+                    keywords=[keyword.word for keyword in event.keywords],
+                    size=event.size,
+                    score=round(event.score, 3) if math.isfinite(event.score) else 0,
+                    ended=event.status == Event.ENDED,
+                    first_time=time_of(event, "first_time"),
+                    last_time=time_of(event, "last_time"),
+                    detect_time=time_of(event, "detect_time"),
+                    developments=developments,
+                    volume=counts_of(volumes.get(number)),
+                    direction=(np.frombuffer(embedding, "<f4") * 127).round().astype(np.int8).tobytes(),
+                ),
+            )
+
+
+def time_of(message: Event | Post, field: str) -> int | None:
+    time = getattr(message, field)
+    return time.seconds * 1000 + time.nanos // 1_000_000 or None

@@ -1,0 +1,64 @@
+"""The page as one HTML document, whose policy lets nothing run or load but its own script and style."""
+
+import base64
+import hashlib
+import re
+from importlib.resources import files
+from string import Template
+from typing import NamedTuple
+
+import msgspec
+
+_FOLDER = files("rosewire_gateway.page")
+_STYLES = ("base", "header", "overview", "plots", "event")
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+)\.js";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+
+
+class Document(NamedTuple):
+    html: bytes
+    policy: str
+
+
+def embeddable(value: object) -> bytes:
+    """JSON without a `<`, so that no text in it can end the element that holds it."""
+    return msgspec.json.encode(value).replace(b"<", rb"\u003c")
+
+
+def render(report: object = None) -> Document:
+    """With a report's data inside, or else as the dashboard, which fetches its own."""
+    modules: dict[str, str] = {}
+    _gather("main", modules)
+    script = "\n".join(modules.values())
+    style = "\n".join(_read(f"styles/{name}.css") for name in _STYLES)
+    policy = (
+        f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; img-src data:; "
+        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    )
+    if report is None:
+        policy += "; connect-src 'self'"
+    before, after = (
+        Template(part).substitute(policy=policy, style=style, script=script).encode()
+        for part in _read("index.html").split("$report")
+    )
+    return Document(b"".join([before, embeddable(report), after]), policy)
+
+
+def _gather(name: str, modules: dict[str, str]) -> None:
+    """A page opened from disk may import no files, so the modules become one, each after those it imports.
+
+    Their top-level names must therefore differ, and no imports may form a cycle.
+    """
+    if name not in modules:
+        source = _read(f"scripts/{name}.js")
+        for imported in _IMPORT.findall(source):
+            _gather(imported, modules)
+        modules[name] = _EXPORT.sub("", _IMPORT.sub("", source))
+
+
+def _read(name: str) -> str:
+    return _FOLDER.joinpath(name).read_text(encoding="utf-8")
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

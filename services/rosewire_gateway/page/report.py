@@ -1,0 +1,68 @@
+"""report.html: the page with a finished run's data inside it, as much as fits."""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+from msgspec import Raw
+
+from rosewire_gateway.page.catalogue import Entry, count_events, entries, leading_events
+from rosewire_gateway.page.document import embeddable, render
+from rosewire_gateway.page.story import story_of
+from rosewire_gateway.queries.posts import post_rows
+from rosewire_gateway.store.schema import connect
+
+REPORT_NAME = "report.html"
+# With the page itself, under 10 MB: small enough to send by mail.
+MAX_DATA_BYTES = 9_000_000
+# Events come first, and their posts fill what is left.
+_EVENTS_SHARE = 2 / 3
+# So that one event of very long posts cannot crowd out the others.
+_LARGEST_SHARE = 1 / 20
+
+
+def write_report(database: Path, path: Path, max_bytes: int = MAX_DATA_BYTES) -> None:
+    with closing(connect(database, "ro")) as db:
+        db.execute("BEGIN")
+        numbers, events = [], []
+        room = max_bytes
+        for number, entry in entries(db, leading_events(db, live=False)):
+            encoded = _with_story(db, number, entry, int(max_bytes * _LARGEST_SHARE))
+            if room - len(encoded) < max_bytes * (1 - _EVENTS_SHARE):
+                break
+            room -= len(encoded)
+            numbers.append((entry.size, number))
+            events.append(Raw(encoded))
+        posts = _posts(db, numbers, room)
+        data = {"total": count_events(db), "events": events, "posts": [posts[each] for _, each in numbers]}
+    path.write_bytes(render(data).html)
+
+
+def _with_story(db: sqlite3.Connection, number: int, entry: Entry, room: int) -> bytes:
+    story = story_of(db, number)
+    while len(encoded := embeddable((entry, story))) > room and story.developments:
+        del story.developments[: (len(story.developments) + 1) // 2]
+    return encoded
+
+
+def _posts(db: sqlite3.Connection, numbers: list[tuple[int, int]], room: int) -> dict[int, dict[str, object]]:
+    """Each event's earliest posts. Events get equal room, and what the small ones leave goes to the large."""
+    posts: dict[int, dict[str, object]] = {}
+    for size_rank, (_, number) in enumerate(sorted(numbers)):
+        rows, whole = _fitting(post_rows(db, number), room // (len(numbers) - size_rank))
+        room -= len(rows)
+        posts[number] = {"rows": Raw(rows), "whole": whole}
+    return posts
+
+
+def _fitting(rows: Iterable[tuple[object, ...]], room: int) -> tuple[bytes, bool]:
+    """A JSON array of as many of the first posts as fit, and whether that is all of them."""
+    kept = []
+    for row in rows:
+        encoded = embeddable(row[2:])
+        room -= len(encoded) + 1
+        if room < 0:
+            break
+        kept.append(encoded)
+    return b"[%b]" % b",".join(kept), room >= 0

@@ -1,0 +1,66 @@
+// Every event the page knows of, and how each stands now.
+import { DAY, HOUR, MINUTE } from "./format.js";
+
+// A post's weight in "happening now" halves in this long. Shorter favours the newest over the largest.
+const HALF_LIFE = 2 * HOUR;
+const NEW_FOR = 30 * MINUTE;
+const ACTIVE_FOR = HOUR;
+
+export const isTimed = (event) => event.lastTime !== null;
+export const volumeEnd = ({ start, step, counts }) => start + step * counts.length;
+export const firstPosition = (event) => event.firstTime ?? event.volume?.start ?? 0;
+export const lastPosition = (event) => event.lastTime ?? (event.volume ? volumeEnd(event.volume) : 0);
+
+export function peakPosition(event) {
+  if (!event.volume) return firstPosition(event);
+  const { start, step, counts } = event.volume;
+  const middle = start + step * (counts.indexOf(Math.max(...counts)) + 0.5);
+  return Math.min(Math.max(middle, firstPosition(event)), lastPosition(event));
+}
+
+export class Catalogue {
+  events = new Map();
+  streams = [];
+  // Streams with times share one clock, under the key null. Each of the others counts its own posts.
+  #clocks = new Map();
+
+  /** Take an answer of `source.events`: the whole catalogue, or only what has changed. */
+  take({ events, ...facts }, isWhole) {
+    Object.assign(this, facts);
+    if (isWhole) this.events.clear();
+    for (const event of events) {
+      for (const id of event.formerIds) this.events.delete(id);
+      this.events.set(event.id, event);
+    }
+    this.streams = [...new Set(Array.from(this.events.values(), ({ stream }) => stream))].sort();
+    this.#clocks.clear();
+    for (const event of this.events.values()) {
+      const key = isTimed(event) ? null : event.stream;
+      this.#clocks.set(key, Math.max(this.#clocks.get(key) ?? -Infinity, lastPosition(event)));
+    }
+    // A live system may also be replaying old posts, and then "now" is as far as the replay has come.
+    if (this.live && Date.now() - this.#clocks.get(null) < DAY) this.#clocks.set(null, Date.now());
+  }
+
+  now(event) {
+    return this.#clocks.get(isTimed(event) ? null : event.stream) ?? lastPosition(event);
+  }
+
+  status(event) {
+    if (event.ended) return "ended";
+    if (this.now(event) - lastPosition(event) > ACTIVE_FOR) return "quiet";
+    return event.detectTime !== null && this.now(event) - event.detectTime < NEW_FOR ? "new" : "active";
+  }
+
+  /** Its score, with each post counting for less as it ages. */
+  heat(event) {
+    const { start, step, counts } = event.volume ?? { start: lastPosition(event), step: 0, counts: [1] };
+    const now = this.now(event);
+    let [recent, all] = [0, 0];
+    counts.forEach((count, index) => {
+      recent += count * 2 ** (Math.min(start + step * (index + 0.5) - now, 0) / HALF_LIFE);
+      all += count;
+    });
+    return (event.score * recent) / all;
+  }
+}

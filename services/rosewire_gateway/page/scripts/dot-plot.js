@@ -1,0 +1,118 @@
+// Events as dots that can be pointed at and opened, with names on those that have room.
+import { fill, html, onWidth, quoted, svg } from "./dom.js";
+import { counted, formatMoment } from "./format.js";
+import { fold } from "./matching.js";
+import { titleOf } from "./parts.js";
+import { eventAddress } from "./route.js";
+import { pointerPlace, tooltip } from "./tooltip.js";
+
+const REACH = 14;
+const LABEL_HEIGHT = 16;
+const LABEL_CHARACTERS = 24;
+const LABELS_TRIED = 250;
+const ruler = document.createElement("canvas").getContext("2d");
+
+/**
+ * `arrange(width, height)` gives `{ background, dots, bounds, mostLabels }`. A dot is
+ * `{ event, x, y, radius, kind }`, where kind is "fresh", "settled" or "faint". Earlier dots are named first.
+ * Names stay within the bounds, `{ left, right, bottom }`.
+ */
+export function dotPlot(className, description, arrange) {
+  const drawing = svg("svg", { role: "group", "aria-label": description });
+  const ring = svg("circle", { class: "ring" });
+  const card = tooltip();
+  const element = html("div", { class: `plot ${className}` }, drawing, card.element);
+  let reachable = [];
+
+  function draw() {
+    const { clientWidth: width, clientHeight: height } = element;
+    if (!width) return;
+    const { background, dots, bounds, mostLabels } = arrange(width, height);
+    reachable = dots.filter(({ kind }) => kind !== "faint");
+    const layers = ["faint", "settled", "fresh"].map((kind) => dotLayer(dots, kind));
+    ruler.font = `12px ${getComputedStyle(element).fontFamily}`;
+    fill(drawing, background, layers, dotLabels(reachable, bounds, mostLabels), ring);
+    point(undefined);
+  }
+
+  function nearest(pointer) {
+    const [x, y] = pointerPlace(pointer, element);
+    let [best, least] = [undefined, REACH];
+    for (const dot of reachable) {
+      const distance = Math.hypot(dot.x - x, dot.y - y) - dot.radius;
+      if (distance < least) [best, least] = [dot, distance];
+    }
+    return best;
+  }
+
+  function point(dot) {
+    element.classList.toggle("pointing", Boolean(dot));
+    if (!dot) return card.hide();
+    const { event, x, y, radius } = dot;
+    for (const [name, value] of Object.entries({ cx: x, cy: y, r: radius + 2.5 }))
+      ring.setAttribute(name, value);
+    const since = event.firstTime === null ? "" : ` since ${formatMoment(event.firstTime)}`;
+    card.show(x, y, quoted("b", {}, titleOf(event)), html("span", {}, counted(event.size, "post") + since));
+  }
+
+  drawing.addEventListener("pointermove", (pointer) => point(pointer.buttons ? undefined : nearest(pointer)));
+  drawing.addEventListener("pointerleave", () => point(undefined));
+  drawing.addEventListener("click", (click) => {
+    const dot = !click.target.closest("a") && nearest(click);
+    if (dot) location.hash = eventAddress(dot.event.id);
+  });
+  onWidth(element, draw);
+  return { element, draw };
+}
+
+// One path for thousands of dots draws much faster than a circle for each.
+function dotLayer(dots, kind) {
+  const outline = ({ x, y, radius }) =>
+    `M${x.toFixed(1)},${(y - radius).toFixed(1)}a${radius},${radius} 0 1 1 -.01,0z`;
+  const d = dots.filter((dot) => dot.kind === kind).map(outline);
+  return svg("path", { class: `dots ${kind}`, d: d.join("") });
+}
+
+/** The top two keywords, as the title has them if they stand side by side there: "Gary Cahill". */
+function shortName({ keywords: [first = "", second], title }) {
+  if (!second || first.length + second.length >= LABEL_CHARACTERS)
+    return [...first].slice(0, LABEL_CHARACTERS).join("");
+  const phrases = [" ", ""].flatMap((space) => [first + space + second, second + space + first]);
+  return phrases.find((phrase) => fold(title).includes(fold(phrase))) ?? `${first}, ${second}`;
+}
+
+function dotLabels(dots, bounds, most) {
+  const tried = dots.slice(0, LABELS_TRIED);
+  const taken = tried.map(({ x, y, radius }) => [x - radius, y - radius, 2 * radius, 2 * radius]);
+  const isFree = ([x, y, width, height]) =>
+    x >= bounds.left &&
+    x + width <= bounds.right &&
+    y >= 0 &&
+    y + height <= bounds.bottom &&
+    taken.every(
+      ([left, top, across, down]) =>
+        x > left + across || left > x + width || y > top + down || top > y + height,
+    );
+  const labels = [];
+  for (const { event, x, y, radius } of tried) {
+    const name = shortName(event);
+    const width = ruler.measureText(name).width + 4;
+    const box = [
+      [x + radius + 2, y - LABEL_HEIGHT / 2],
+      [x - radius - 2 - width, y - LABEL_HEIGHT / 2],
+      [x - width / 2, y - radius - 1 - LABEL_HEIGHT],
+      [x - width / 2, y + radius + 1],
+    ]
+      .map((corner) => [...corner, width, LABEL_HEIGHT])
+      .find(isFree);
+    if (!box || !name) continue;
+    taken.push(box);
+    const text = svg("text", { x: box[0] + width / 2, y: box[1] + 12, "text-anchor": "middle" }, name);
+    if (labels.push(svg("a", { href: eventAddress(event.id), class: "label" }, text)) >= most) break;
+  }
+  return labels;
+}
+
+export function dotKind(status) {
+  return status === "new" || status === "active" ? "fresh" : "settled";
+}

@@ -1,0 +1,174 @@
+// The page of one event. As news comes, its figures and chart follow; its text waits to be asked.
+import { isTimed, peakPosition } from "./catalogue.js";
+import { button, fill, html, quoted } from "./dom.js";
+import { counted, formatDate, formatDuration, formatMoment, formatNumber, zoneName } from "./format.js";
+import { failure, newsButton, notice } from "./notices.js";
+import { postItem, section, spottedTime, statusBadge, streamTag, titleOf, wordList } from "./parts.js";
+import { postList } from "./post-list.js";
+import { eventAddress } from "./route.js";
+import { relatedEvents } from "./similarity.js";
+import { numbered, storyLine } from "./story-line.js";
+import { threads } from "./threads.js";
+import { describeStep, volumeChart } from "./volume-chart.js";
+
+export class EventPage {
+  element = html("article", { class: "event" });
+  #source;
+  #catalogue;
+  #id;
+  #back;
+  #shown = null;
+  #fetchedAs = "";
+  #badge = html("span", { class: "badge" });
+  #facts = html("dl", { class: "facts" });
+  #chartHint = html("span");
+  #news = newsButton(() => this.load());
+  #chart;
+
+  constructor(source, catalogue, id, backAddress) {
+    [this.#source, this.#catalogue, this.#id] = [source, catalogue, id];
+    this.#back = html("a", { id: "back", href: backAddress }, "← All events");
+  }
+
+  async load() {
+    try {
+      this.#draw(...(await this.#source.story(this.#id)));
+    } catch (error) {
+      const missing = notice(
+        "This event is not here",
+        html(
+          "p",
+          {},
+          "The link may be mistyped or belong to other results, or the event may be too old to keep.",
+        ),
+      );
+      fill(
+        this.element,
+        html("nav", {}, this.#back),
+        error.status === 404 || !this.#id ? missing : failure(error, () => this.load()),
+      );
+    }
+  }
+
+  async refresh() {
+    const listed = this.#catalogue.events.get(this.#shown?.event.id ?? this.#id);
+    if (!this.#shown) return listed && this.load();
+    if (listed) fill(this.#badge, statusBadge(this.#catalogue.status(listed), true));
+    if (listed && JSON.stringify(listed) === this.#fetchedAs) return;
+    const [event, story] = await this.#source.story(this.#id).catch(() => []);
+    if (!event) return;
+    const before = this.#shown.event;
+    if (event.id !== before.id) return this.#news.offer("This event has joined another. Show both as one");
+    this.#drawFigures(event, story);
+    const [developments, posts] = [event.developments - before.developments, event.size - before.size];
+    if (developments > 0) this.#news.offer(`Show ${counted(developments, "new development")}`);
+    else if (posts > 0) this.#news.offer(`Show ${counted(posts, "new post")}`);
+    else this.#news.offer(event.title !== before.title && "Show the latest");
+  }
+
+  #draw(event, story) {
+    const catalogue = this.#catalogue;
+    this.#shown = { event, marks: numbered(event, story) };
+    this.#chart = volumeChart(isTimed(event), (number) =>
+      document.getElementById(`development-${number}`).focus(),
+    );
+    this.#news.offer(null);
+    if (this.element.isConnected) document.title = `${titleOf(event)} · Rosewire`;
+    const dated = isTimed(event) && html("span", {}, `${formatDate(peakPosition(event))} · ${zoneName()}`);
+    fill(
+      this.element,
+      html("nav", {}, this.#back, copyButton(event.id)),
+      event.id !== this.#id &&
+        html(
+          "p",
+          { class: "partial" },
+          "The event you asked for turned out to be part of this one, so they are shown together.",
+        ),
+      html("p", { class: "kicker" }, this.#badge, dated, streamTag(event, catalogue)),
+      quoted("h1", { tabindex: -1 }, titleOf(event)),
+      wordList(event.keywords, true),
+      this.#facts,
+      story.volume && [this.#chart.element, html("p", { class: "hint" }, this.#chartHint)],
+      this.#news.element,
+      html(
+        "div",
+        { class: "columns" },
+        html("div", { class: "lead" }, storyLine(event, story), typicalPosts(story)),
+        html("aside", {}, related(event, catalogue), threads(story.tree)),
+        postList(this.#source, event),
+      ),
+    );
+    this.#drawFigures(event, story);
+  }
+
+  #drawFigures(event, story) {
+    const { marks } = this.#shown;
+    this.#fetchedAs = JSON.stringify(event);
+    fill(this.#badge, statusBadge(this.#catalogue.status(event), this.#catalogue.live));
+    fill(
+      this.#facts,
+      facts(event).map(([name, value, title]) =>
+        html("div", { title }, html("dt", {}, name), html("dd", {}, value)),
+      ),
+    );
+    if (!story.volume) return;
+    this.#chart.show(story.volume, marks);
+    fill(
+      this.#chartHint,
+      `Posts over time. ${describeStep(story.volume, isTimed(event))}`,
+      marks.length > 0 && " Numbers mark the developments below.",
+    );
+  }
+}
+
+function facts({ size, developments, firstTime, detectTime, lastTime }) {
+  const delay = `${formatDuration(Math.max(detectTime - firstTime, 0))} after the earliest post`;
+  const times = [
+    ["Earliest post", firstTime],
+    ["Spotted", detectTime, delay],
+    ["Latest post", lastTime],
+  ];
+  return [
+    ["Posts", formatNumber(size)],
+    ["Developments", formatNumber(developments)],
+    ...times
+      .filter(([, time]) => time !== null)
+      .map(([name, time, title]) => [name, formatMoment(time), title]),
+  ];
+}
+
+function typicalPosts({ typical }) {
+  const posts = html("ul", { class: "posts typical" }, typical.map(postItem));
+  return typical.length > 0 && section("Typical posts", "These best sum up what people are saying.", posts);
+}
+
+function related(event, catalogue) {
+  const items = relatedEvents(event, catalogue.events.values()).map((other) =>
+    html(
+      "li",
+      {},
+      quoted("a", { href: eventAddress(other.id) }, titleOf(other)),
+      html(
+        "p",
+        { class: "byline" },
+        html("span", {}, counted(other.size, "post")),
+        spottedTime(other),
+        streamTag(other, catalogue),
+      ),
+    ),
+  );
+  const hint = items.length
+    ? "People describe these in similar words."
+    : "No other event is described in similar words.";
+  return section("Related events", hint, html("ul", { class: "related" }, items));
+}
+
+// Browsers offer the clipboard only to pages from disk, loopback or HTTPS.
+function copyButton(id) {
+  const copy = ({ target }) =>
+    navigator.clipboard.writeText(new URL(eventAddress(id), location).href).then(
+      () => fill(target, "Link copied"),
+      () => fill(target, "Copy it from the address bar"),
+    );
+  return navigator.clipboard && button("Copy link", copy);
+}

@@ -1,0 +1,30 @@
+// Answers from the gateway. A failure is an Error with the HTTP status, or with none if nothing answered.
+
+const TOKEN_KEY = "rosewire-token";
+const PATIENCE_MS = 20_000;
+
+export function rememberToken(token) {
+  sessionStorage.setItem(TOKEN_KEY, token);
+}
+
+export function hasToken() {
+  return sessionStorage.getItem(TOKEN_KEY) !== null;
+}
+
+async function ask(name, parameters = {}) {
+  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null));
+  const response = await fetch(`api/${name}?${query}`, {
+    headers: hasToken() ? { Authorization: `Bearer ${sessionStorage.getItem(TOKEN_KEY)}` } : {},
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  });
+  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
+  return response.json();
+}
+
+export const gatewaySource = {
+  events: (since) => ask("events", { since }),
+  story: (id) => ask("story", { id }),
+  posts: (id, order, page) => ask("posts", { id, order, page }),
+  search: (q, stream) => ask("search", { q, stream }),
+  pulse: () => ask("pulse"),
+};

@@ -1,0 +1,98 @@
+// All events on a time axis. Dragging across it chooses a period.
+import { countLines, linearScale, timeAxis } from "./axis.js";
+import { isTimed, peakPosition } from "./catalogue.js";
+import { html, svg } from "./dom.js";
+import { dotKind, dotPlot } from "./dot-plot.js";
+import { MINUTE } from "./format.js";
+import { pointerPlace } from "./tooltip.js";
+
+const LEAST_DRAG = 8;
+const CROWD = 600;
+
+/** Times and counts of posts cannot share an axis, so events with times take it if there are any. */
+export function plottable(events) {
+  return events.some(isTimed) ? events.filter(isTimed) : events;
+}
+
+export function timePlot(catalogue, onPeriod) {
+  let [all, chosen, period] = [[], [], null];
+  let x;
+
+  function arrange(width, height) {
+    const peaks = new Map(all.map((event) => [event, peakPosition(event)]));
+    const [first, last] = extent(peaks.values());
+    const margin = Math.max((last - first) * 0.03, MINUTE);
+    x = linearScale(first - margin, last + margin, 36, width);
+    const [smallest, largest] = extent(all.map(({ size }) => Math.max(size, 1)));
+    const floor = height - 24;
+    const level = linearScale(Math.log(smallest / 1.6), Math.log(largest * 1.25), floor, 14);
+    const y = (size) => level(Math.log(Math.max(size, 1)));
+    const shrink = (all.length > CROWD ? 0.5 : 1) * (width < 600 ? 0.75 : 1);
+    const dot = (event, kind) => {
+      const radius = shrink * (3 + 5 * Math.sqrt(event.size / largest));
+      return { event, kind, radius, x: x(peaks.get(event)), y: y(event.size) };
+    };
+    const isChosen = new Set(chosen.map(({ id }) => id));
+    const dots = all
+      .toSorted((a, b) => b.score - a.score)
+      .map((event) => dot(event, isChosen.has(event.id) ? dotKind(catalogue.status(event)) : "faint"));
+    const rounds = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7].flatMap((power) =>
+      (largest / smallest > 200 ? [1] : [1, 3]).map((factor) => factor * power),
+    );
+    const [from, to] = (period ?? [0, 0]).map((end) => Math.min(Math.max(x(end), x.start), x.end));
+    const background = [
+      period && svg("rect", { class: "period", x: from, width: Math.max(to - from, 0), height: floor }),
+      countLines(
+        rounds.filter((count) => y(count) > 6 && y(count) < floor - 6),
+        x,
+        y,
+      ),
+      timeAxis(x, floor, all.some(isTimed)),
+    ];
+    return {
+      background,
+      dots,
+      bounds: { left: x.start, right: width, bottom: floor },
+      mostLabels: Math.floor(width / 80),
+    };
+  }
+
+  const plot = dotPlot("over-time", "All events over time", arrange);
+  onDrag(plot.element, (left, right) => onPeriod([left, right].map((pixel) => Math.round(x.invert(pixel)))));
+  return {
+    element: plot.element,
+    show(events, matching, chosenPeriod) {
+      [all, chosen, period] = [plottable(events), matching, chosenPeriod];
+      plot.draw();
+    },
+  };
+}
+
+export function extent(values) {
+  let [least, most] = [Infinity, -Infinity];
+  for (const value of values) [least, most] = [Math.min(least, value), Math.max(most, value)];
+  return [least, most];
+}
+
+function onDrag(element, done) {
+  const band = html("div", { class: "band", hidden: true });
+  element.append(band);
+  let start = null;
+  const ends = (pointer) => [start, pointerPlace(pointer, element)[0]].sort((a, b) => a - b);
+  const finish = () => ([start, band.hidden] = [null, true]);
+  element.addEventListener("pointerdown", (pointer) => ([start] = pointerPlace(pointer, element)));
+  element.addEventListener("pointermove", (pointer) => {
+    if (start === null || !pointer.buttons) return finish();
+    const [left, right] = ends(pointer);
+    if (right - left < LEAST_DRAG) return;
+    // Captured only now, so that a plain click still reaches the dot under it.
+    element.setPointerCapture(pointer.pointerId);
+    band.hidden = false;
+    Object.assign(band.style, { left: `${left}px`, width: `${right - left}px` });
+  });
+  element.addEventListener("pointerup", (pointer) => {
+    if (!band.hidden) done(...ends(pointer));
+    finish();
+  });
+  element.addEventListener("pointercancel", finish);
+}

@@ -1,0 +1,76 @@
+"""What the page of one event shows, beyond its entry in the catalogue."""
+
+import sqlite3
+
+from rosewire_gateway.page.catalogue import Counts, View, counts_of, time_of
+from rosewire_gateway.queries.events import MEMBERS
+from rosewire_gateway.queries.posts import count_posts
+from rosewire_shared.v1.event_pb2 import Development, Event
+from rosewire_shared.v1.gateway_pb2 import Change
+from rosewire_shared.v1.post_pb2 import Post
+
+# More of each make a longer page than anyone reads.
+MAX_DEVELOPMENTS = 300
+_MAX_TREE_NODES = 300
+# About as many bars as stay apart on a laptop's screen.
+_CHART_STEPS = 160
+
+# Id, text, author and time, as in POST_COLUMNS.
+PostRow = tuple[str, str, str, int | None]
+
+
+class Turn(View):
+    """A development. Its post's text is empty if the post was deleted."""
+
+    post: PostRow
+    keywords: list[str]
+    support: int
+    # Where it falls in the event's volume, with or without times.
+    position: int | None
+
+
+class Story(View):
+    volume: Counts | None
+    first_post: PostRow | None
+    typical: list[PostRow]
+    # The latest ones, in the order they were first said.
+    developments: list[Turn]
+    # Parent, posts and words. A parent comes before its children.
+    tree: list[tuple[int, int, list[str]]]
+
+
+def story_of(db: sqlite3.Connection, number: int) -> Story:
+    [(body, tree)] = db.execute(
+        """SELECT body, tree FROM events JOIN changes ON changes.number = change
+        JOIN details ON details.event = events.number WHERE events.number = ?""",
+        (number,),
+    )
+    event = Change.FromString(body).event
+    latest = db.execute(
+        f"""SELECT body FROM developments CROSS JOIN changes ON changes.number = change
+        WHERE developments.event IN {MEMBERS} ORDER BY time_ms DESC, id DESC LIMIT {MAX_DEVELOPMENTS}""",
+        (number,),
+    ).fetchall()
+    nodes = Event.FromString(tree).tree[:_MAX_TREE_NODES]
+    return Story(
+        volume=counts_of(count_posts(db, number, _CHART_STEPS)),
+        first_post=post_row(event.first_post) if event.HasField("first_post") else None,
+        typical=[post_row(post) for post in event.posts],
+        developments=[_turn(db, number, Change.FromString(row[0]).development) for row in reversed(latest)],
+        tree=[(node.parent, node.size, node.words[:]) for node in nodes],
+    )
+
+
+def post_row(post: Post) -> PostRow:
+    return post.id, post.text, post.author, time_of(post, "time")
+
+
+def _turn(db: sqlite3.Connection, number: int, development: Development) -> Turn:
+    post = post_row(development.post)
+    position = post[3]
+    if position is None:
+        [(position,)] = db.execute(
+            f"SELECT min(time_ms) FROM posts INDEXED BY posts_by_id WHERE id = ? AND event IN {MEMBERS}",
+            (development.post.id, number),
+        )
+    return Turn(post, development.keywords[:], development.support, position)

@@ -1,0 +1,68 @@
+"""What the dashboard asks for. Each answer is a function of a reading and the address's parameters."""
+
+from collections.abc import Callable, Mapping
+
+from rosewire_gateway.errors import InvalidRequestError, NotFoundError
+from rosewire_gateway.page import catalogue
+from rosewire_gateway.page.story import post_row, story_of
+from rosewire_gateway.queries.events import find_event
+from rosewire_gateway.queries.paging import MAX_PAGE_SIZE
+from rosewire_gateway.queries.posts import list_posts
+from rosewire_gateway.queries.search import search_events
+from rosewire_gateway.queries.store import Reading
+from rosewire_shared.v1 import gateway_pb2 as api
+
+Parameters = Mapping[str, str]
+Answer = Callable[[Reading, Parameters], object]
+_POSTS_A_PAGE = 30
+_CURSOR_DIGITS = 18
+
+
+def events(reading: Reading, parameters: Parameters, live: bool) -> object:
+    """The catalogue or, given an earlier answer's cursor as `since`, the entries that may have changed."""
+    db, since = reading.db, parameters.get("since")
+    if since is None:
+        numbers = catalogue.leading_events(db, live)
+    elif since.isdecimal() and len(since) <= _CURSOR_DIGITS:
+        numbers = catalogue.touched_events(db, int(since))
+    else:
+        raise InvalidRequestError("since is not a cursor that this gateway gave out")
+    return {
+        "live": live,
+        "cursor": catalogue.latest_touch(db),
+        "total": catalogue.count_events(db),
+        "events": [entry for _, entry in catalogue.entries(db, numbers)],
+    }
+
+
+def story(reading: Reading, parameters: Parameters) -> object:
+    found = find_event(reading, parameters.get("id", ""))
+    for number, entry in catalogue.entries(reading.db, [found.survivor]):
+        return entry, story_of(reading.db, number)
+    raise NotFoundError("the event that this one joined has not arrived yet")
+
+
+def posts(reading: Reading, parameters: Parameters) -> object:
+    request = api.ListPostsRequest(
+        event_id=parameters.get("id"),
+        newest_first=parameters.get("order") == "newest",
+        page_size=_POSTS_A_PAGE,
+        page_token=parameters.get("page"),
+    )
+    response = list_posts(reading, request)
+    return {"rows": [post_row(post) for post in response.posts], "next": response.next_page_token}
+
+
+def search(reading: Reading, parameters: Parameters) -> object:
+    """Pairs of an entry and, where one is known, a post with the words."""
+    request = api.SearchEventsRequest(
+        query=parameters.get("q"), filter=api.EventFilter(stream=parameters.get("stream"))
+    )
+    request.page_size = MAX_PAGE_SIZE
+    response = search_events(reading, request)
+    said = {result.event.id: post_row(result.post) for result in response.results if result.HasField("post")}
+    numbers = [find_event(reading, result.event.id).survivor for result in response.results]
+    return {
+        "matches": [(entry, said.get(entry.id)) for _, entry in catalogue.entries(reading.db, numbers)],
+        "whole": not response.next_page_token,
+    }
