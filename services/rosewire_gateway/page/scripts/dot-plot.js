@@ -9,7 +9,8 @@ import { pointerPlace, tooltip } from "./tooltip.js";
 const REACH = 14;
 const LABEL_HEIGHT = 16;
 const LABEL_CHARACTERS = 24;
-const LABELS_TRIED = 250;
+// Names keep clear of this many dots for each name, and may cover lesser ones.
+const DOTS_A_LABEL = 2.5;
 const ruler = document.createElement("canvas").getContext("2d");
 
 /**
@@ -82,7 +83,7 @@ function shortName({ keywords: [first = "", second], title }) {
 }
 
 function dotLabels(dots, bounds, most) {
-  const tried = dots.slice(0, LABELS_TRIED);
+  const tried = dots.slice(0, DOTS_A_LABEL * most);
   const taken = tried.map(({ x, y, radius }) => [x - radius, y - radius, 2 * radius, 2 * radius]);
   const isFree = ([x, y, width, height]) =>
     x >= bounds.left &&

@@ -7,8 +7,8 @@ import { layOut, separate } from "./layout.js";
 import { relatedness } from "./similarity.js";
 import { extent } from "./time-plot.js";
 
-// The layout's time grows with the square of this.
-const MOST_MAPPED = 250;
+// More leave no room for names, and the layout's time grows with their square.
+const MOST_MAPPED = 150;
 const LINKS_EACH = 4;
 
 export function eventMap(ranked, catalogue) {
@@ -20,7 +20,7 @@ export function eventMap(ranked, catalogue) {
   function arrange(width, height) {
     const fit = (values, length, margin) => {
       const [least, most] = extent(values);
-      return linearScale(least - 0.3, most + 0.3, margin, length - margin);
+      return linearScale(least - 1, most + 1, margin, length - margin);
     };
     const [x, y] = [fit(xs, width, width / 14), fit(ys, height, 28)];
     const dots = events.map((event, index) => ({
@@ -36,7 +36,7 @@ export function eventMap(ranked, catalogue) {
       background: svg("path", { class: "links", d }),
       dots,
       bounds: { left: 4, right: width - 4, bottom: height },
-      mostLabels: events.length,
+      mostLabels: Math.floor(width / 14),
     };
   }
 

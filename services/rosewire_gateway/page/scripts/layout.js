@@ -1,47 +1,44 @@
-// Placing points on a plane so that alike ones lie together: the gradient of t-SNE (van der Maaten and
-// Hinton), with affinities straight from the cosines, so that an event like no other is pulled by none.
+// Placing points on a plane so that related ones lie together: all repel, and links are springs.
 
-const ROUNDS = 250;
+const ROUNDS = 300;
 const SEPARATING_ROUNDS = 12;
-// Higher keeps only the closest pairs together.
-const SHARPNESS = 2;
+// Stiffer springs make tighter groups, with more room between them.
+const STIFFNESS = 5;
 // Keeps loners from drifting off, and with them the scale of the whole map.
-const GRAVITY = 0.02;
-const MOMENTUM = 0.8;
+const GRAVITY = 0.15;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
-/** `links` are `[first, second, cosine]`. The same input gives the same `[xs, ys]`. */
+/** `links` are `[first, second, strength]`. The same input gives the same `[xs, ys]`. */
 export function layOut(count, links) {
   const spiral = (turn) =>
-    Float64Array.from({ length: count }, (_, i) => 0.1 * Math.sqrt(i + 1) * turn(i * GOLDEN_ANGLE));
+    Float64Array.from({ length: count }, (_, i) => Math.sqrt(i + 1) * turn(i * GOLDEN_ANGLE));
   const [xs, ys] = [spiral(Math.cos), spiral(Math.sin)];
-  const [speedsX, speedsY] = [new Float64Array(count), new Float64Array(count)];
-  const totals = new Float64Array(count);
-  for (const [i, j, cosine] of links) for (const end of [i, j]) totals[end] += cosine ** SHARPNESS;
+  const [forcesX, forcesY] = [new Float64Array(count), new Float64Array(count)];
 
   function push(i, j, force) {
-    const [dx, dy] = [(xs[i] - xs[j]) * force, (ys[i] - ys[j]) * force];
-    speedsX[i] += dx;
-    speedsY[i] += dy;
-    speedsX[j] -= dx;
-    speedsY[j] -= dy;
+    const dx = (xs[i] - xs[j]) * force;
+    const dy = (ys[i] - ys[j]) * force;
+    forcesX[i] += dx;
+    forcesY[i] += dy;
+    forcesX[j] -= dx;
+    forcesY[j] -= dy;
   }
-  const nearness = (i, j) => 1 / (1 + (xs[i] - xs[j]) ** 2 + (ys[i] - ys[j]) ** 2);
 
   for (let round = 0; round < ROUNDS; round++) {
-    // Groups gather first, while nothing stands in their way.
-    const repulsion = Math.min((2 * round) / ROUNDS, 1) * 0.5;
-    for (const [i, j, cosine] of links) {
-      push(i, j, (-0.5 * nearness(i, j) * cosine ** SHARPNESS) / Math.max(totals[i], totals[j], 0.1));
-    }
-    for (let i = 0; i < count; i++) for (let j = 0; j < i; j++) push(i, j, repulsion * nearness(i, j) ** 2);
-    const pace = 0.5 * (1 - round / ROUNDS);
+    for (const [i, j, strength] of links) push(i, j, -STIFFNESS * strength);
+    // Softened at close range, so that groups can pass through one another on their way.
     for (let i = 0; i < count; i++) {
-      speedsX[i] = MOMENTUM * (speedsX[i] - GRAVITY * repulsion * xs[i]);
-      speedsY[i] = MOMENTUM * (speedsY[i] - GRAVITY * repulsion * ys[i]);
-      xs[i] += pace * speedsX[i];
-      ys[i] += pace * speedsY[i];
+      for (let j = 0; j < i; j++) push(i, j, 1 / (1 + (xs[i] - xs[j]) ** 2 + (ys[i] - ys[j]) ** 2));
     }
+    const longestStep = 3 * (1 - round / ROUNDS) ** 2;
+    for (let i = 0; i < count; i++) {
+      const [dx, dy] = [forcesX[i] - GRAVITY * xs[i], forcesY[i] - GRAVITY * ys[i]];
+      const pace = Math.min(longestStep / Math.hypot(dx, dy), 0.5);
+      xs[i] += pace * dx;
+      ys[i] += pace * dy;
+    }
+    forcesX.fill(0);
+    forcesY.fill(0);
   }
   return [xs, ys];
 }

@@ -138,7 +138,7 @@ export class Overview {
       untimed && untimed < events.length ? ` Not shown: ${counted(untimed, "event")} without times.` : "";
     fill(
       this.#plotHint,
-      `${place} peaked: the higher, the more posts. Red ones are still active. Drag across to pick a period.${left}`,
+      `${place} peaked: the higher, the more posts. Active ones are red. Drag across to zoom in.${left}`,
     );
   }
 

@@ -1,4 +1,4 @@
-// All events on a time axis. Dragging across it chooses a period.
+// All events on a time axis. Dragging across it zooms in on a period.
 import { countLines, linearScale, timeAxis } from "./axis.js";
 import { isTimed, peakPosition } from "./catalogue.js";
 import { html, svg } from "./dom.js";
@@ -8,6 +8,9 @@ import { pointerPlace } from "./tooltip.js";
 
 const LEAST_DRAG = 8;
 const CROWD = 600;
+const LEFT = 36;
+// The width beside the axis for the few events that lie far from the rest.
+const SIDING = 54;
 
 /** Times and counts of posts cannot share an axis, so events with times take it if there are any. */
 export function plottable(events) {
@@ -20,39 +23,48 @@ export function timePlot(catalogue, onPeriod) {
 
   function arrange(width, height) {
     const peaks = new Map(all.map((event) => [event, peakPosition(event)]));
-    const [first, last] = extent(peaks.values());
+    const shown = all.filter(
+      (event) => !period || (period[0] <= peaks.get(event) && peaks.get(event) <= period[1]),
+    );
+    const times = Float64Array.from(shown, (event) => peaks.get(event)).sort();
+    const [first, last] = period ?? mainStretch(times);
     const margin = Math.max((last - first) * 0.03, MINUTE);
-    x = linearScale(first - margin, last + margin, 36, width);
+    const [hasEarlier, hasLater] = [times[0] < first, times.at(-1) > last];
+    x = linearScale(first - margin, last + margin, LEFT + hasEarlier * SIDING, width - hasLater * SIDING);
+    const across = (time) => (time < first ? LEFT + SIDING / 3 : time > last ? width - SIDING / 3 : x(time));
     const [smallest, largest] = extent(all.map(({ size }) => Math.max(size, 1)));
     const floor = height - 24;
     const level = linearScale(Math.log(smallest / 1.6), Math.log(largest * 1.25), floor, 14);
     const y = (size) => level(Math.log(Math.max(size, 1)));
-    const shrink = (all.length > CROWD ? 0.5 : 1) * (width < 600 ? 0.75 : 1);
-    const dot = (event, kind) => {
-      const radius = shrink * (3 + 5 * Math.sqrt(event.size / largest));
-      return { event, kind, radius, x: x(peaks.get(event)), y: y(event.size) };
-    };
+    const shrink = (shown.length > CROWD ? 0.4 : 1) * (width < 600 ? 0.75 : 1);
     const isChosen = new Set(chosen.map(({ id }) => id));
-    const dots = all
-      .toSorted((a, b) => b.score - a.score)
-      .map((event) => dot(event, isChosen.has(event.id) ? dotKind(catalogue.status(event)) : "faint"));
+    const dots = shown
+      .sort((a, b) => b.score - a.score)
+      .map((event) => ({
+        event,
+        kind: isChosen.has(event.id) ? dotKind(catalogue.status(event)) : "faint",
+        radius: shrink * (3 + 5 * Math.sqrt(event.size / largest)),
+        x: across(peaks.get(event)),
+        y: y(event.size),
+      }));
     const rounds = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7].flatMap((power) =>
       (largest / smallest > 200 ? [1] : [1, 3]).map((factor) => factor * power),
     );
-    const [from, to] = (period ?? [0, 0]).map((end) => Math.min(Math.max(x(end), x.start), x.end));
+    const siding = (time, name) => svg("text", { class: "siding", x: across(time), y: floor + 19 }, name);
     const background = [
-      period && svg("rect", { class: "period", x: from, width: Math.max(to - from, 0), height: floor }),
       countLines(
         rounds.filter((count) => y(count) > 6 && y(count) < floor - 6),
-        x,
+        { start: LEFT, end: width },
         y,
       ),
       timeAxis(x, floor, all.some(isTimed)),
+      hasEarlier && siding(-Infinity, "earlier"),
+      hasLater && siding(Infinity, "later"),
     ];
     return {
       background,
       dots,
-      bounds: { left: x.start, right: width, bottom: floor },
+      bounds: { left: LEFT, right: width, bottom: floor },
       mostLabels: Math.floor(width / 80),
     };
   }
@@ -63,9 +75,20 @@ export function timePlot(catalogue, onPeriod) {
     element: plot.element,
     show(events, matching, chosenPeriod) {
       [all, chosen, period] = [plottable(events), matching, chosenPeriod];
-      plot.draw();
+      if (all.length) plot.draw();
     },
   };
+}
+
+/** All of the sorted times, unless a few stragglers would squeeze the rest into a corner. */
+function mainStretch(times) {
+  const spared = Math.floor(times.length / 20);
+  const [early, late] = [times[spared], times.at(-1 - spared)];
+  const reach = (late - early) / 2;
+  const near = times.filter((time) => early - reach <= time && time <= late + reach);
+  const span = (some) => some.at(-1) - some[0];
+  const kept = span(near) < span(times) / 3 ? near : times;
+  return [kept[0], kept.at(-1)];
 }
 
 export function extent(values) {
