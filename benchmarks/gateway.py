@@ -33,6 +33,7 @@ from rosewire_shared.posts import ROW, Posts, text_column
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.settings.gateway import GatewaySettings
 from rosewire_shared.text.analyser import Analyser
+from rosewire_shared.trees import EMBEDDING_SIZE
 from rosewire_shared.v1 import gateway_pb2 as api
 from rosewire_shared.v1.event_pb2 import Event, EventPosts, Keyword
 from rosewire_shared.v1.gateway_pb2_grpc import GatewayStub
@@ -63,7 +64,8 @@ def words_of(posts, index):
 
 
 class Traffic:
-    def __init__(self, pool):
+    def __init__(self, pool, posts_per_batch=POSTS_PER_SECOND // BATCHES_PER_SECOND):
+        self._posts_per_batch = posts_per_batch
         self._pool, self._chance = pool, np.random.default_rng(0)
         self._versions, self._sizes = Counter(), Counter()
         self.made = 0
@@ -72,9 +74,7 @@ class Traffic:
         """A fifth of a second's messages."""
         numbers = np.append(0, 1 + self._chance.choice(EVENTS - 1, EVENTS_PER_BATCH - 1, replace=False))
         shares = (numbers + 1) ** -0.5
-        counts = 1 + self._chance.multinomial(
-            POSTS_PER_SECOND // BATCHES_PER_SECOND - len(numbers), shares / shares.sum()
-        )
+        counts = 1 + self._chance.multinomial(self._posts_per_batch - len(numbers), shares / shares.sum())
         return [
             each for number, count in zip(numbers, counts, strict=True) for each in self._news(number, count)
         ]
@@ -101,7 +101,7 @@ class Traffic:
             for index in range(len(quoted))
             for term, word in words_of(posts, index)
         ]
-        embedding = self._chance.normal(size=64)
+        embedding = self._chance.normal(size=EMBEDDING_SIZE)
         version = self._versions[number]
         yield EventPosts(event_id=event_id, version=version, posts=posts.to_message())
         yield Event(

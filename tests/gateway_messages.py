@@ -105,7 +105,7 @@ class Log:
 class LiveGateway(ExitStack):
     """A writer, a server on a free loopback port, and a client. `now_s` is the writer's clock."""
 
-    def __init__(self, folder, detection=None, publish=None, **settings):
+    def __init__(self, folder, detection=None, publish=None, pulse=None, **settings):
         super().__init__()
         folder.mkdir(exist_ok=True)
         self.path, self.now_s, self.log = folder / "rosewire.db", 1e9, Log()
@@ -113,7 +113,7 @@ class LiveGateway(ExitStack):
             StoreWriter(self.path, detection or DetectionSettings(), timedelta(days=30), lambda: self.now_s)
         )
         self.store = self.enter_context(Store(self.path))
-        self.server = GatewayServer(self.store, GatewaySettings(**{"port": 0} | settings), publish)
+        self.server = GatewayServer(self.store, GatewaySettings(**{"port": 0} | settings), publish, pulse)
         self.callback(lambda: self.server.stop(grace_s=0.5))
         self.client = self.enter_context(QueryClient(self.server.address, token=settings.get("token")))
 

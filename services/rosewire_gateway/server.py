@@ -35,7 +35,7 @@ class GatewayServer:
     """Listens at once, on threads of its own, until `stop`. Raises SetupError if it cannot.
 
     `publish` is given checked posts, from several threads at once. It returns once they are acknowledged, and
-    raises if they are not. `pulse` makes the dashboard a live one.
+    raises if they are not. `pulse` gives the dashboard its strip of the services' state.
     """
 
     def __init__(

@@ -1,8 +1,11 @@
+import json
 import signal
+import ssl
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from urllib.request import urlopen
 
 import grpc
 import pytest
@@ -83,6 +86,9 @@ def test_tls(tmp_path):
         with QueryClient(gateway.server.address, tls=certificate) as client:
             assert client.event("a").id == "a"
         assert status_of(lambda: gateway.client.event("a")) == StatusCode.UNAVAILABLE
+        trusting = ssl.create_default_context(cafile=certificate)
+        assert gateway.server.url.startswith("https://")
+        assert json.load(urlopen(f"{gateway.server.url}api/events", context=trusting))["total"] == 1
         for wrong_key, reason in (
             (None, "both"),
             (certificate, "PEM"),
@@ -98,6 +104,8 @@ def test_a_port_in_use_is_an_error(gateway):
     port = int(gateway.server.address.rpartition(":")[2])
     with pytest.raises(SetupError, match="already in use"):
         GatewayServer(gateway.store, GatewaySettings(port=port))
+    with pytest.raises(SetupError, match=r"already in use.*web_port"):
+        GatewayServer(gateway.store, GatewaySettings(port=0, web_port=port))
 
 
 def test_a_query_is_interrupted_at_its_deadline_and_the_store_goes_on(gateway):
@@ -154,7 +162,8 @@ def test_serve_answers_from_a_folder_until_it_is_terminated(tmp_path):
         database.add(event("a", [POST]))
     with serve(tmp_path, "--port", 0) as process:
         try:
-            address = next(word for word in process.stderr.readline().split() if word.startswith("127."))
+            url, address = (word for word in process.stderr.readline().split() if "127.0.0.1" in word)
+            assert json.load(urlopen(f"{url}api/events"))["events"][0]["id"] == "a"
             with QueryClient(address) as client:
                 assert [result.event.id for result in client.search("floods")] == ["a"]
         finally:

@@ -20,22 +20,24 @@ MAX_DATA_BYTES = 9_000_000
 _EVENTS_SHARE = 2 / 3
 # So that one event of very long posts cannot crowd out the others.
 _LARGEST_SHARE = 1 / 20
+# The names and punctuation around one event and its posts.
+_FRAME_BYTES = 32
 
 
 def write_report(database: Path, path: Path, max_bytes: int = MAX_DATA_BYTES) -> None:
     with closing(connect(database, "ro")) as db:
         db.execute("BEGIN")
-        numbers, events = [], []
+        sizes, events = {}, []
         room = max_bytes
         for number, entry in entries(db, leading_events(db, live=False)):
             encoded = _with_story(db, number, entry, int(max_bytes * _LARGEST_SHARE))
             if room - len(encoded) < max_bytes * (1 - _EVENTS_SHARE):
                 break
-            room -= len(encoded)
-            numbers.append((entry.size, number))
+            room -= len(encoded) + _FRAME_BYTES
+            sizes[number] = entry.size
             events.append(Raw(encoded))
-        posts = _posts(db, numbers, room)
-        data = {"total": count_events(db), "events": events, "posts": [posts[each] for _, each in numbers]}
+        posts = _posts(db, sizes, room)
+        data = {"total": count_events(db), "events": events, "posts": [posts[number] for number in sizes]}
     path.write_bytes(render(data).html)
 
 
@@ -46,11 +48,11 @@ def _with_story(db: sqlite3.Connection, number: int, entry: Entry, room: int) ->
     return encoded
 
 
-def _posts(db: sqlite3.Connection, numbers: list[tuple[int, int]], room: int) -> dict[int, dict[str, object]]:
+def _posts(db: sqlite3.Connection, sizes: dict[int, int], room: int) -> dict[int, dict[str, object]]:
     """Each event's earliest posts. Events get equal room, and what the small ones leave goes to the large."""
     posts: dict[int, dict[str, object]] = {}
-    for size_rank, (_, number) in enumerate(sorted(numbers)):
-        rows, whole = _fitting(post_rows(db, number), room // (len(numbers) - size_rank))
+    for number in sorted(sizes, key=sizes.__getitem__):
+        rows, whole = _fitting(post_rows(db, number), room // (len(sizes) - len(posts)))
         room -= len(rows)
         posts[number] = {"rows": Raw(rows), "whole": whole}
     return posts

@@ -39,6 +39,7 @@ class Store:
             facts = dict(db.execute("SELECT name, value FROM facts"))
             self._idle.put(db)
         self.identity: int = facts.get("identity", 0)
+        self.is_live = "identity" in facts
         detection = DetectionSettings.model_validate_json(facts.get("analysis", "{}"))
         self._analyser = Analyser(detection.dictionary, detection.stop_words)
         self._analyser_lock = threading.Lock()

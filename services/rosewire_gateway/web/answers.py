@@ -18,9 +18,9 @@ _POSTS_A_PAGE = 30
 _CURSOR_DIGITS = 18
 
 
-def events(reading: Reading, parameters: Parameters, live: bool) -> object:
+def events(reading: Reading, parameters: Parameters, has_pulse: bool) -> object:
     """The catalogue or, given an earlier answer's cursor as `since`, the entries that may have changed."""
-    db, since = reading.db, parameters.get("since")
+    db, since, live = reading.db, parameters.get("since"), reading.store.is_live
     if since is None:
         numbers = catalogue.leading_events(db, live)
     elif since.isdecimal() and len(since) <= _CURSOR_DIGITS:
@@ -29,6 +29,7 @@ def events(reading: Reading, parameters: Parameters, live: bool) -> object:
         raise InvalidRequestError("since is not a cursor that this gateway gave out")
     return {
         "live": live,
+        "hasPulse": has_pulse,
         "cursor": catalogue.latest_touch(db),
         "total": catalogue.count_events(db),
         "events": [entry for _, entry in catalogue.entries(db, numbers)],

@@ -34,7 +34,7 @@ _log = logging.getLogger(__name__)
 
 
 class WebServer:
-    """Serves on the listening socket until `stop`. With a pulse, the page follows changes."""
+    """Serves on the listening socket until `stop`."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class WebServer:
         application.add_routes(
             [
                 web.get("/", self._page),
-                web.get("/api/events", self._handler(partial(answers.events, live=pulse is not None))),
+                web.get("/api/events", self._handler(partial(answers.events, has_pulse=pulse is not None))),
                 web.get("/api/story", self._handler(answers.story)),
                 web.get("/api/posts", self._handler(answers.posts)),
                 web.get("/api/search", self._handler(answers.search)),

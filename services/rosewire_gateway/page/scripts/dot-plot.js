@@ -9,8 +9,10 @@ import { pointerPlace, tooltip } from "./tooltip.js";
 const REACH = 14;
 const LABEL_HEIGHT = 16;
 const LABEL_CHARACTERS = 24;
-// Names keep clear of this many dots for each name, and may cover lesser ones.
-const DOTS_A_LABEL = 2.5;
+// Names keep clear of this many of the first dots, and may cover lesser ones.
+const DOTS_AVOIDED = 250;
+// Further down the ranks, a gap is better than a name.
+const TRIES_A_LABEL = 3;
 const ruler = document.createElement("canvas").getContext("2d");
 
 /**
@@ -83,8 +85,10 @@ function shortName({ keywords: [first = "", second], title }) {
 }
 
 function dotLabels(dots, bounds, most) {
-  const tried = dots.slice(0, DOTS_A_LABEL * most);
-  const taken = tried.map(({ x, y, radius }) => [x - radius, y - radius, 2 * radius, 2 * radius]);
+  const tried = dots.slice(0, TRIES_A_LABEL * most);
+  const taken = dots
+    .slice(0, DOTS_AVOIDED)
+    .map(({ x, y, radius }) => [x - radius, y - radius, 2 * radius, 2 * radius]);
   const isFree = ([x, y, width, height]) =>
     x >= bounds.left &&
     x + width <= bounds.right &&

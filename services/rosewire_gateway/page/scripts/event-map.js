@@ -36,7 +36,7 @@ export function eventMap(ranked, catalogue) {
       background: svg("path", { class: "links", d }),
       dots,
       bounds: { left: 4, right: width - 4, bottom: height },
-      mostLabels: Math.floor(width / 14),
+      mostLabels: Math.floor(width / 11),
     };
   }
 

@@ -39,7 +39,7 @@ export class EventPage {
         html(
           "p",
           {},
-          "The link may be mistyped or belong to other results, or the event may be too old to keep.",
+          "The link may be mistyped or belong to other results, or the event may have been left out as too old or too minor.",
         ),
       );
       fill(

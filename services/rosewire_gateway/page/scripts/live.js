@@ -1,7 +1,7 @@
 // Following a live gateway, for as long as the page is in view.
 import { fill } from "./dom.js";
 import { MINUTE, formatClock } from "./format.js";
-import { showPulse } from "./pulse.js";
+import { drawPulse } from "./pulse.js";
 
 const POLL_MS = 2000;
 // Deletes and expiry leave no news behind them, so this often the whole catalogue is fetched anew.
@@ -14,10 +14,10 @@ export function showMode(kind, text) {
 }
 
 export async function follow(source, catalogue, onChange) {
-  const strip = document.getElementById("pulse");
+  const showPulse = (pulse) => catalogue.hasPulse && drawPulse(document.getElementById("pulse"), pulse);
   let [wholeAt, heardAt] = [Date.now(), Date.now()];
   showMode("live", "Live");
-  showPulse(strip, null);
+  showPulse(null);
   for (;;) {
     await new Promise((resume) => setTimeout(resume, POLL_MS));
     if (document.hidden) continue;
@@ -31,7 +31,7 @@ export async function follow(source, catalogue, onChange) {
       heardAt = Date.now();
       if (isWhole) wholeAt = heardAt;
       showMode("live", "Live");
-      showPulse(strip, pulse);
+      showPulse(pulse);
     } catch (error) {
       // Whoever answers next may be another replica, with other cursors.
       wholeAt = 0;
@@ -41,7 +41,7 @@ export async function follow(source, catalogue, onChange) {
           ? "The token has changed: reload"
           : `No connection since ${formatClock(heardAt)}. Retrying`,
       );
-      showPulse(strip, null);
+      showPulse(null);
       continue;
     }
     onChange();

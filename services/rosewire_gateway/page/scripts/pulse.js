@@ -14,7 +14,7 @@ const STEP_NAMES = {
 };
 const TROUBLES = { starting: "starting", stalled: "stuck", down: "stopped" };
 
-export function showPulse(strip, pulse) {
+export function drawPulse(strip, pulse) {
   strip.hidden = false;
   const content = pulse
     ? [

@@ -1,0 +1,71 @@
+"""A small day of news for the page to show, with something of every kind."""
+
+import numpy as np
+
+from gateway_messages import START_MS, development, event, event_posts, post
+from rosewire_gateway.page.report import write_report
+from rosewire_gateway.store.bulk import BulkWriter
+from rosewire_gateway.store.records import Delete
+from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.v1.event_pb2 import Event, TreeNode
+
+HOUR_S = 3600
+FLOOD = [
+    post(
+        f"f{n}",
+        f"Flood in Venice, report {n}" + {40: ": the basilica is shut", 50: " secret"}.get(n, ""),
+        60 * n,
+    )
+    for n in range(70)
+]
+TIDE = [post(f"t{n}", "High tide covers the square", 600 + n) for n in range(5)]
+BARRIER = [post(f"b{n}", "Venice raises its barrier", 3 * HOUR_S + n) for n in range(12)]
+QUAKE = [
+    post(f"q{n}", "北京今天发生地震" if n < 5 else "学校停课了", 6 * HOUR_S + n, "中文") for n in range(8)
+]
+MATCH = [post(f"m{n}", "فاز الفريق بالمباراة النهائية", 9 * HOUR_S + n) for n in range(6)]
+STRIKE = [post(f"s{n}", f"Rail strike, day {n}", None, "archive") for n in range(9)]
+
+
+def told(event_id, posts, score=1, direction=None, **fields):
+    """An event and its posts. Events lie at right angles unless given one direction."""
+    embedding = np.eye(128)[sum(event_id.encode()) % 128 if direction is None else direction]
+    if posts[0].HasField("time"):
+        fields["detect_time"] = {"seconds": START_MS // 1000 + (posts[0].time.seconds + 10) % 86400}
+    return [event(event_id, posts, score=score, embedding=embedding, **fields), event_posts(event_id, posts)]
+
+
+def day_of_news():
+    tree = [
+        TreeNode(parent=-1, size=75, words=["flood", "venice"]),
+        TreeNode(parent=0, size=50, words=["water"]),
+        TreeNode(parent=1, size=30, words=["basilica"]),
+        TreeNode(parent=1, size=20, words=["gondola"]),
+        TreeNode(parent=0, size=25, words=["tide"]),
+    ]
+    return [
+        *told("flood", FLOOD, 50, 0, size=75, tree=tree, status=Event.ENDED),
+        *told("tide", TIDE, 99, merged_into="flood"),
+        *told("barrier", BARRIER, 20, 0),
+        *told("quake-中文", QUAKE, 30),
+        *told("match", MATCH, 10),
+        *told("strike", STRIKE, 5),
+        *(development("flood", FLOOD[n]) for n in (40, 50)),
+        development("tide", TIDE[0]),
+        development("strike", STRIKE[4]),
+        Delete("", "f50"),
+    ]
+
+
+def write_run(folder, messages, **limits):
+    """The path of its report."""
+    folder.mkdir(exist_ok=True)
+    with BulkWriter(folder / "rosewire.db", DetectionSettings()) as database:
+        for message in messages:
+            database.add(message)
+    write_report(folder / "rosewire.db", folder / "report.html", **limits)
+    return folder / "report.html"
+
+
+def titles(page):
+    return page.locator(".events h2")
