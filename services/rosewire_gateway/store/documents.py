@@ -5,7 +5,7 @@ With single characters and their positions, any run of them can be found, howeve
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -35,12 +35,16 @@ def document(terms: str, text: str) -> str:
 
 def is_unspaced(texts: Sequence[str], tokens: Array, token_counts: Array) -> Array:
     """For each token, whether it is indexed by its characters rather than by its term."""
-    codes = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
-    text_starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))[:-1]
-    firsts = np.repeat(text_starts, token_counts) + tokens["start"]
-    ends = codes[np.stack([firsts, firsts + tokens["length"] - 1])]
-    inside: Array = np.searchsorted(_EDGES, ends, side="right") % 2 == 1
-    return np.asarray(inside[0] & inside[1])
+    is_wide = ~np.fromiter(map(str.isascii, texts), np.bool_, len(texts))
+    wide_texts, in_wide = list(compress(texts, is_wide.tolist())), np.repeat(is_wide, token_counts)
+    codes = np.frombuffer("".join(wide_texts).encode("utf-32-le"), np.uint32)
+    text_starts = offsets_of(np.fromiter(map(len, wide_texts), np.int64, len(wide_texts)))[:-1]
+    firsts = np.repeat(text_starts, token_counts[is_wide]) + tokens["start"][in_wide]
+    ends = codes[np.stack([firsts, firsts + tokens["length"][in_wide] - 1])]
+    inside = np.searchsorted(_EDGES, ends, side="right") % 2 == 1
+    unspaced = np.zeros(len(tokens), np.bool_)
+    unspaced[in_wide] = inside[0] & inside[1]
+    return unspaced
 
 
 def spaced_terms(texts: Sequence[str], tokens: Array, token_counts: Array) -> list[str]:

@@ -3,7 +3,7 @@
 import sqlite3
 from array import array
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -59,9 +59,11 @@ class Volume:
         return timeline
 
 
-def add_volume(db: sqlite3.Connection, event: int, untimed: bool, times_ms: Iterable[int]) -> None:
+def add_volume(db: sqlite3.Connection, event: int, untimed: bool, times_ms: Sequence[int]) -> None:
     stored = db.execute("SELECT untimed, step_ms, first, counts FROM volumes WHERE event = ?", (event,))
-    total = Volume.summed([Volume(untimed, 1, Counter(times_ms)), *(Volume.from_row(*row) for row in stored)])
+    step_ms = fitting_step(min(times_ms), max(times_ms), SPARKLINE_STEPS)
+    added = Volume(untimed, step_ms, Counter([time_ms // step_ms for time_ms in times_ms]))
+    total = Volume.summed([added, *(Volume.from_row(*row) for row in stored)])
     db.execute(
         "REPLACE INTO volumes VALUES (?, ?, ?, ?, ?)",
         (event, total.untimed, total.step_ms, min(total.counts), array("I", total.dense()).tobytes()),
