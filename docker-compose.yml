@@ -60,8 +60,8 @@ services:
   gateway:
     <<: *service
     command: [run, gateway]
-    # A range, so that replicas fit. `docker compose port gateway 50051` shows the one taken.
-    ports: ["127.0.0.1:50051-50054:50051"]
+    # gRPC and the dashboard, in ranges so that replicas fit. `docker compose port` shows the one taken.
+    ports: ["127.0.0.1:50051-50054:50051", "127.0.0.1:50151-50154:50151"]
     environment:
       <<: *settings
       ROSEWIRE_GATEWAY_HOST: 0.0.0.0

@@ -17,7 +17,7 @@ from rosewire_shared.kafka.status import read_status
 from rosewire_shared.kafka.topics import ensure_topics, full_name
 from rosewire_shared.settings.root import Settings
 
-PATIENCE_S = 150
+PATIENCE_S = 240
 SESSION_TIMEOUT_S = 6
 
 

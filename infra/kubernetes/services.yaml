@@ -119,7 +119,7 @@ items:
           containers:
             - <<: *container
               args: [run, gateway]
-              ports: [*monitor, { name: grpc, containerPort: 50051 }]
+              ports: [*monitor, { name: grpc, containerPort: 50051 }, { name: web, containerPort: 50151 }]
               # Ready once its store has caught up. This probe cannot speak TLS.
               readinessProbe: { grpc: { port: 50051 }, periodSeconds: 5, timeoutSeconds: 5 }
 
@@ -128,4 +128,4 @@ items:
     metadata: { name: rosewire-gateway }
     spec:
       selector: *gateway
-      ports: [{ name: grpc, port: 50051, targetPort: grpc }]
+      ports: [{ name: grpc, port: 50051, targetPort: grpc }, { name: web, port: 50151, targetPort: web }]

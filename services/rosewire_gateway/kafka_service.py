@@ -16,6 +16,7 @@ from rosewire_gateway.queries.store import Store
 from rosewire_gateway.server import GatewayServer
 from rosewire_gateway.store import records as stored
 from rosewire_gateway.store.writer import StoreWriter
+from rosewire_gateway.web.pulse import KafkaPulse
 from rosewire_shared.kafka import metrics
 from rosewire_shared.kafka.connection import open_admin
 from rosewire_shared.kafka.feed_writer import FeedWriter
@@ -48,9 +49,13 @@ def run_gateway(settings: Settings, monitor: Monitor, stop: threading.Event) -> 
             follower.step()
         feed = opened.enter_context(closing(FeedWriter(settings.kafka)))
         store = opened.enter_context(Store(path))
-        server = opened.enter_context(GatewayServer(store, settings.gateway, feed.write))
+        server = opened.enter_context(
+            GatewayServer(store, settings.gateway, feed.write, KafkaPulse(settings))
+        )
         server.set_serving(False)
-        _log.info("serving gRPC", extra={"address": server.address, "store": str(path)})
+        _log.info(
+            "serving gRPC", extra={"address": server.address, "dashboard": server.url, "store": str(path)}
+        )
 
         def report_health() -> None:
             while not stop.wait(0.5):

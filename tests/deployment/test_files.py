@@ -11,6 +11,7 @@ from prometheus_client import REGISTRY
 from typer.main import get_command
 
 from rosewire.cli import app
+from rosewire_gateway.server import WEB_PORT_OFFSET
 from rosewire_shared.kafka import metrics  # noqa: F401
 from rosewire_shared.kafka.topics import GATEWAY, SERVICES, full_name
 from rosewire_shared.settings.root import SECTIONS, load_settings, variable_of
@@ -61,9 +62,9 @@ def test_compose_runs_each_service_with_real_settings(name, settings_in_image):
     assert (settings.gateway.token is not None) == (name == GATEWAY.name)
     # What would stop --scale.
     assert "container_name" not in service
-    assert all(
-        re.fullmatch(rf"[\d.]+:\d+-\d+:{settings.gateway.port}", port) for port in service.get("ports", [])
-    )
+    ports = [int(re.fullmatch(r"[\d.]+:\d+-\d+:(\d+)", port)[1]) for port in service.get("ports", [])]
+    served = [settings.gateway.port, settings.gateway.port + WEB_PORT_OFFSET]
+    assert ports == (served if name == GATEWAY.name else [])
 
 
 def test_compose_opens_ports_on_loopback_alone_and_runs_the_tested_kafka():

@@ -166,11 +166,16 @@ def test_watch_drops_repeats_and_keeps_a_posts_text_from_driving_the_terminal(ne
         Channel.EVENTS, [event, b"rubbish", event, Event(id="e", stream="s", version=2, status=Event.UPDATED)]
     )
     topics.send(Channel.DEVELOPMENTS, [Development(id="d", stream="other", post={"text": text})] * 2)
-    watch = ["watch", "--from-start", "--until-quiet=3"]
-    lines = invoke(*watch, topics=topics).stdout.splitlines()
-    assert len(lines) == 2
-    assert all(line.isprintable() and "quake" in line for line in lines)
-    lines = invoke(*watch, "--json", "--updates", "--stream=s", topics=topics).stdout.splitlines()
+
+    def two_lines(*options):
+        lines = invoke(
+            "watch", "--from-start", "--until-quiet=1", *options, topics=topics
+        ).stdout.splitlines()
+        return len(lines) >= 2 and lines
+
+    lines = wait_for(two_lines, "the changes")
+    assert [line.isprintable() and "quake" in line for line in lines] == [True, True]
+    lines = wait_for(lambda: two_lines("--json", "--updates", "--stream=s"), "the changes")
     assert all(map(str.isprintable, lines))
     assert [json.loads(line)["event"].get("title") for line in lines] == [text, None]
 

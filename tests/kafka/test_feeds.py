@@ -1,7 +1,10 @@
 """The tokenizer on a real broker: what the feeds topic takes, and how its time moves."""
 
 import json
+import threading
 import time
+from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
@@ -13,7 +16,7 @@ from rosewire_shared.durations import milliseconds
 from rosewire_shared.kafka.topics import full_name
 from rosewire_shared.stage import Channel
 from rosewire_shared.v1 import post_pb2
-from rosewire_shared.v1.feeds_pb2 import Deletion, IdleMark, PostBatch
+from rosewire_shared.v1.feeds_pb2 import Deletion, PostBatch
 from rosewire_shared.v1.pipeline_pb2 import TermBatch
 from rosewire_tokenizer.feeds import runner as feed_runner
 
@@ -113,37 +116,39 @@ def test_silence_closes_the_tick_and_then_nothing_more_is_written(new_topics):
     assert written()[0] <= 1 + 2 * 4
 
 
-def test_a_partition_far_ahead_waits_so_that_lda_need_not_hold_its_posts(new_topics, monkeypatch):
+@pytest.mark.parametrize("replicas", [1, 2])
+def test_a_partition_far_ahead_waits_so_that_lda_need_not_hold_its_posts(new_topics, monkeypatch, replicas):
     monkeypatch.setattr(feed_runner, "MAX_POSTS_AHEAD", 1000)
     topics = new_topics(detection={"idle": "500ms"})
-    topics.send("feeds", [IdleMark()], partition=0)
-    for start in range(0, 12_000, 4000):
-        values = [as_json(id=number, text="ahead", time=NOON_S) for number in range(start, start + 4000)]
-        topics.send("feeds", values, partition=1)
+    released = threading.Event()
 
     class Straggling(feed_runner.FeedRunner):
-        """Partition 0 is as good as with a replica that is stuck."""
-
-        is_stuck = True
+        """It reads nothing of partition 0 until released."""
 
         def tend(self):
             super().tend()
-            if self.is_stuck:
+            if not released.is_set():
                 self.member.consumer.pause(*(each for each in self.owned if each.partition == 0))
 
     def sent():
-        return sum(
-            len(part.posts.ids)
-            for batch in topics.messages(Channel.TERMS, TermBatch)
-            for part in batch.streams
-        )
+        batches = topics.messages(Channel.TERMS, TermBatch)
+        return sum(len(part.posts.ids) for batch in batches for part in batch.streams)
 
-    with running(topics.settings, lambda monitor: Straggling(topics.settings, monitor)) as runner:
-        wait_for(lambda: len(topics.reader.bounds("feeds", 0)) > 1 and sent(), "a mark, and the first posts")
-        wait_for(lambda: len(runner.member.consumer.paused()) == 2, "the pause")
-        assert sent() <= 1000 + 2 * 2000
-        runner.is_stuck = False
-        wait_for_posts(topics, 12_000)
+    with ExitStack() as opened:
+        new_runner = partial(Straggling, topics.settings)
+        runners = [opened.enter_context(running(topics.settings, new_runner)) for _ in range(replicas)]
+
+        def paused():
+            return sum(len(runner.member.consumer.paused()) for runner in runners)
+
+        wait_for(
+            lambda: all(len(runner.owned) == 2 // replicas for runner in runners) and paused(), "the group"
+        )
+        topics.send("feeds", [as_json(id=number, text="ahead", time=NOON_S) for number in range(9000)], 1)
+        wait_for(lambda: paused() == 2, "the pause")
+        assert sent() <= 1000 + 2000  # The limit, and one poll.
+        released.set()
+        wait_for_posts(topics, 9000)
 
 
 def test_the_publisher_cuts_what_is_too_large_for_a_record(new_topics):
@@ -164,6 +169,6 @@ def test_sasl_and_tls_settings_reach_the_broker(new_topics, secured):
         publisher.publish({"id": "1", "text": "in private", "time": NOON_S})
     with tokenizing(topics):
         assert wait_for_posts(topics, 1) == {("default", "1"): NOON_S * 1000}
-    with pytest.raises(KafkaSetupError, match=r"(?i)sasl") as refusal:
+    with pytest.raises(KafkaSetupError, match="security settings") as refusal:
         Publisher(KafkaSettings(**secured | {"sasl_plain_password": "a-wrong-guess"}))
     assert "a-wrong-guess" not in str(refusal.value)

@@ -10,14 +10,14 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 import grpc
 import pytest
 
 import synthetic
-from kafka_cluster import Cluster, in_one_process
+from kafka_cluster import Cluster, in_one_process, outcome
 from kafka_harness import Topics
 from rosewire.client import Publisher, QueryClient, Subscriber
 from rosewire_lda.assembly import TickAssembler
@@ -53,7 +53,7 @@ def cluster(broker, tmp_path_factory):
 
 def story(stream, minutes=300):
     """Chatter, and overlapping events that each take a turn halfway, so that every tick has work for all."""
-    groups = [synthetic.chatter(3 * minutes, minutes, stream=stream)]
+    groups = [synthetic.chatter(3 * minutes, minutes, seed=stream, stream=stream)]
     for start in range(40, minutes - 20, 30):
         name = f"{stream}{start}"
         words, later = synthetic.event_words(name), synthetic.event_words(f"{name} later")
@@ -195,8 +195,8 @@ def test_a_slow_watcher_holds_up_nobody(cluster):
                 break
         assert cluster.settled_outcome(expected) == expected
         assert stuck.is_active()
-        versions = [(each.id, each.version) for each in late_reader.changes(3) if isinstance(each, Event)]
-    assert sorted(versions) == sorted(key[2:] for key in expected if key[1] == "event")
+        subscribed = {key: message for key, message in expected.items() if key[1] != "posts"}
+        assert outcome(islice(late_reader, len(subscribed))) == subscribed
 
 
 def test_a_deleted_post_stays_deleted_in_a_rebuilt_gateway(cluster):

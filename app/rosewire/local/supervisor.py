@@ -86,19 +86,20 @@ class Supervisor:
     def _start(self) -> None:
         for name, count in self._counts.items():
             for number in range(count):
-                ports = {}
-                if self._settings.service.monitor_port:
-                    ports["service", "monitor_port"] = self._settings.service.monitor_port + len(
-                        self._replicas
-                    )
-                if name == GATEWAY.name and self._settings.gateway.port:
-                    ports["gateway", "port"] = self._settings.gateway.port + number
-                replica = _Replica(
-                    name,
-                    self._environment | {variable_of(*place): str(port) for place, port in ports.items()},
-                )
+                replica = _Replica(name, self._environment | self._ports(name, number))
                 replica.start()
                 self._replicas.append(replica)
+
+    def _ports(self, name: str, number: int) -> dict[str, str]:
+        """Replicas count up from any port that is set."""
+        steps = {("service", "monitor_port"): len(self._replicas)}
+        if name == GATEWAY.name:
+            steps |= {("gateway", "port"): number, ("gateway", "web_port"): number}
+        return {
+            variable_of(section, setting): str(port + step)
+            for (section, setting), step in steps.items()
+            if (port := getattr(getattr(self._settings, section), setting))
+        }
 
     def _revive(self, was_up: bool) -> None:
         if self._broker and self._broker.process.poll() is not None:

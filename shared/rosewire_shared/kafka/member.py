@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from google.protobuf import json_format
+from kafka.coordinator.assignors.sticky.sticky_assignor import StickyPartitionAssignor
 from kafka.errors import CommitFailedError, KafkaError, RebalanceInProgressError
 
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata
@@ -71,6 +72,7 @@ class Member:
             settings.kafka,
             group_id=full_name(settings.kafka, group),
             client_id=f"{service.name}@{monitor.address}",
+            partition_assignment_strategy=[StickyPartitionAssignor],  # A partition that moves is restored.
             session_timeout_ms=session_ms,
             heartbeat_interval_ms=min(1000, session_ms // 4),
             max_poll_interval_ms=max(milliseconds(settings.service.stall_timeout), session_ms),
