@@ -13,6 +13,7 @@ from rosewire.findings import Findings
 from rosewire.pipeline import Repeats, Result
 from rosewire_gateway.page.report import REPORT_NAME, write_report
 from rosewire_gateway.store.bulk import BulkWriter
+from rosewire_gateway.store.records import Delete
 from rosewire_gateway.store.schema import DATABASE_NAME
 from rosewire_shared.feed import Feed
 from rosewire_shared.settings.detection import DetectionSettings
@@ -49,6 +50,8 @@ class OutputFolder:
     def add(self, step: Feed | Result) -> None:
         if isinstance(step, Feed):
             self._ids.write(msgspec.json.encode(step.ids) + b"\n")
+            for post_id in step.deleted_ids:
+                self._database.add(Delete("", post_id))
         elif not isinstance(step, Repeats):
             self._database.add(step)
 

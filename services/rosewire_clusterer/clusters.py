@@ -23,7 +23,7 @@ class EmbeddedTrees:
     def clusters(self, tuning: ClusterTuning) -> list[list[LeafNews]]:
         leaves = self.nodes.take(self.leaf_nodes)
         words = self.words.take(self.leaf_nodes).packed()
-        news = list(map(LeafNews, leaves["leaf"].tolist(), leaves["size"].tolist(), words))
+        news = list(zip(leaves["leaf"].tolist(), leaves["size"].tolist(), words, strict=True))
         clusters = spectral_clusters(self.embeddings[self.leaf_nodes], tuning)
         return [[news[position] for position in cluster.tolist()] for cluster in clusters]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rosewire_clusterer.clusters import EmbeddedTrees
 from rosewire_clusterer.description import describe
-from rosewire_clusterer.newsworthiness import score_of, voices_in
+from rosewire_clusterer.newsworthiness import burst_of, score_of, substance_of
 from rosewire_clusterer.typical import typical_posts
 from rosewire_shared.compiled import Array
 from rosewire_shared.posts import ROW, TOKEN, Posts
@@ -35,7 +35,8 @@ class LiveEvent:
         self._message = message
         self._recent = self._typical = self._inherited = Posts.joined([])
         self._spellings: dict[int, str] = {}
-        self._first_ms = self._last_ms = self._voices = self._described_size = self._deliveries = 0
+        self._first_ms = self._last_ms = self._described_size = self._deliveries = 0
+        self._substance = 0.0
 
     @classmethod
     def announced(cls, number: int, tick: Tick) -> Self:
@@ -48,7 +49,6 @@ class LiveEvent:
         other._message.merged_into = self._message.id
         self._extend(other._first_ms, other._last_ms, other._message.first_post, other._message.size)
         self._message.burst = max(self._message.burst, other._message.burst)
-        self._voices += other._voices
         self._spellings = other._spellings | self._spellings
         self._typical = Posts.joined([self._typical, other._typical])
         self._inherited = _latest(Posts.joined([self._inherited, other._inherited, other._recent]))
@@ -61,26 +61,26 @@ class LiveEvent:
         self._last_ms = max(self._last_ms, last_ms)
         self._message.size += size
 
-    def grow(
-        self, posts: Posts, words: Array, burst: float, leaves: Iterable[int], parts: list[EmbeddedTrees]
-    ) -> None:
+    def grow(self, posts: Posts, words: Array, leaves: Iterable[int], parts: list[EmbeddedTrees]) -> None:
         """Take in a tick's posts, which are in time order, and the event's words as they now stand."""
         message = self._message
         if len(posts):
             self._extend(int(posts.times_ms[0]), int(posts.times_ms[-1]), self._quote(posts, 0), len(posts))
-            self._voices += voices_in([self._recent.rows, posts.rows]) - voices_in([self._recent.rows])
         known = Posts.joined([self._recent, posts])
         self._recent = _latest(known)
-        message.burst = max(message.burst, burst)
-        message.score = score_of(words, message.burst, self._voices, message.size)
+        message.burst = max(message.burst, burst_of(words))
         if message.size >= (1 + _GROWTH_TO_DESCRIBE) * self._described_size:
-            self._described_size = message.size
+            described_size, self._described_size = self._described_size, message.size
             known = Posts.joined([self._typical, known])
+            # Each description speaks for the posts since the last.
+            new_share = 1 - described_size / message.size
+            self._substance += new_share * (substance_of(words, self._recent or known) - self._substance)
             self._typical = typical_posts(words, known)
             del message.posts[:]
             message.posts.extend(self._quote(self._typical, index) for index in range(len(self._typical)))
             message.title = title_of(message.posts[0].text)
             describe(message, words, leaves, parts, known, self._spellings)
+        message.score = score_of(message.size, message.burst, self._substance)
 
     def _quote(self, posts: Posts, index: int) -> Post:
         post = posts.post(index, self._message.stream)
@@ -129,7 +129,13 @@ class LiveEvent:
             "typical": self._typical.to_bytes(),
             "terms": np.array(list(self._spellings), np.uint64),
             "spellings": list(self._spellings.values()),
-            "counts": [self._first_ms, self._last_ms, self._voices, self._described_size, self._deliveries],
+            "counts": [
+                self._first_ms,
+                self._last_ms,
+                self._substance,
+                self._described_size,
+                self._deliveries,
+            ],
         }
 
     @classmethod
@@ -137,7 +143,7 @@ class LiveEvent:
         event = cls(Event.FromString(state["message"]))
         event._recent, event._typical = Posts.from_bytes(state["recent"]), Posts.from_bytes(state["typical"])
         event._spellings = dict(zip(state["terms"].tolist(), state["spellings"], strict=True))
-        event._first_ms, event._last_ms, event._voices, event._described_size, event._deliveries = state[
+        event._first_ms, event._last_ms, event._substance, event._described_size, event._deliveries = state[
             "counts"
         ]
         return event

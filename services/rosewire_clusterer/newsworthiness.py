@@ -1,41 +1,110 @@
-"""Whether a cluster is an event worth announcing, or chatter."""
+"""Whether a cluster is an event worth announcing, and how it ranks.
+
+Chatter clusters too, but around one word: a greeting, a piece of slang, a place. People who write of one happening
+use several of its words together, each in their own way.
+"""
 
 import numpy as np
 
 from rosewire_clusterer.tuning import ClusterTuning
-from rosewire_shared.compiled import Array
+from rosewire_shared.compiled import Array, kernel
+from rosewire_shared.posts import CAPITALISED, CASELESS, FRAGMENT, HASHTAG, MENTION, PART, Posts, Single
+
+_TOP_WORDS = 5
+_JUDGED_POSTS = 200
+_STRONG_BURST = 10.0  # For ranking, a greater one is no better.
 
 
-def burst_of(words: Array, tuning: ClusterTuning) -> float:
+class Judge:
+    """The rule for one tick. The more of the stream is about events, the less it asks."""
+
+    def __init__(self, event_share: float, tuning: ClusterTuning) -> None:
+        self._tuning, self._event_share = tuning, event_share
+        self.least_posts = tuning.least_posts - event_share * (
+            tuning.least_posts - tuning.least_posts_among_events
+        )
+
+    def is_news(self, words: Array, waiting: list[Single]) -> bool:
+        """`words` are the cluster's, heaviest first; `waiting` are its posts that are in no event yet."""
+        tuning, top = self._tuning, words[:_TOP_WORDS]
+        bursts = top["burst"].tolist()
+        if self._event_share < 0.5:
+            partners = [burst >= tuning.partner_burst for burst in bursts]
+            if sum(partners) < 2 or max(bursts) < tuning.least_burst:
+                return False
+            top = top[partners]
+        elif not ((top["burst"] >= tuning.least_burst) | (_lifts(top) >= tuning.least_lift)).any():
+            return False
+        elif len(waiting) >= tuning.large_posts_among_events:
+            return voices_in(Posts.from_singles(waiting).rows) >= tuning.least_voices
+        posts = Posts.from_singles(waiting[-_JUDGED_POSTS:])
+        together = _together(top, posts)
+        least = max(
+            tuning.together_posts * self.least_posts,
+            tuning.together_share * (1 - self._event_share) * len(posts),
+        )
+        return len(together) >= least and voices_in(together) >= tuning.least_voices - self._event_share
+
+
+def _lifts(words: Array) -> Array:
+    """How many times commoner the words are in the stream than in the language."""
+    lifts: Array = words["background"] / 10 ** (words["zipf"] / 10 - 9)
+    return lifts
+
+
+def burst_of(words: Array) -> float:
     """The second highest among the top words: one word alone is a meme or a coincidence."""
-    bursts = sorted(words["burst"][: tuning.top_words].tolist())
+    bursts = sorted(words["burst"][:_TOP_WORDS].tolist())
     return float(bursts[-2]) if len(bursts) > 1 else 0.0
 
 
-def voices_in(rows: list[Array]) -> int:
+def voices_in(rows: Array) -> int:
     """How many independent things were said: copies, one template and one author each count once."""
-    openings, authors, anonymous = set(), set(), 0
-    for part in rows:
-        openings.update(part["opening"].tolist())
-        authors.update(part["author"].tolist())
-        anonymous += np.count_nonzero(part["author"] == 0)
-    return min(len(openings), len(authors - {0}) + int(anonymous))
+    authors = rows["author"].tolist()
+    return min(len(set(rows["opening"].tolist())), len(set(authors) - {0}) + authors.count(0))
 
 
-def is_news(words: Array, rows: list[Array], event_share: float, tuning: ClusterTuning) -> bool:
-    """`words` are the cluster's, heaviest first; `rows` are those of its posts that are in no event yet."""
-    posts = sum(map(len, rows))
-    if posts < tuning.least_posts - event_share * (tuning.least_posts - tuning.least_dense_posts):
-        return False
-    if voices_in(rows) < tuning.least_voices - event_share:
-        return False
-    if burst_of(words, tuning) >= tuning.least_burst:
-        return True
-    top = words[: tuning.top_words]
-    lifts = np.sort(top["background"] / 10 ** (top["zipf"] / 10 - 9))
-    return event_share >= 0.5 and len(lifts) > 1 and bool(lifts[-2] >= tuning.least_lift)
+def substance_of(words: Array, posts: Posts) -> float:
+    """From 0 to 1, by a sample of an event's posts: how independent, how agreed, and how much about names."""
+    top = words[:_TOP_WORDS]
+    agreed = voices_in(_together(top, posts)) / len(posts)
+    independent = voices_in(posts.rows) / len(posts)
+    return float(agreed * independent * (0.25 + 0.75 * _name_share(top["term"].copy(), posts.tokens)))
 
 
-def score_of(words: Array, burst: float, voices: int, size: int) -> float:
-    """For ranking."""
-    return float(voices * (voices / size) * min(max(burst, 1), 10) / 10)
+def score_of(size: int, burst: float, substance: float) -> float:
+    return size * substance * min(max(burst, 1.0), _STRONG_BURST) / _STRONG_BURST
+
+
+def _together(words: Array, posts: Posts) -> Array:
+    """The rows of the posts that have two or more of these words."""
+    return posts.rows[_count_terms(words["term"].copy(), posts.tokens, posts.offsets) >= 2]
+
+
+@kernel
+def _count_terms(terms: Array, tokens: Array, offsets: Array) -> Array:
+    """How many of these terms each post has. A hashtag with its parts, or overlapping fragments, count once."""
+    counts = np.zeros(len(offsets) - 1, np.int64)
+    for post in range(len(counts)):
+        counted_to = whole_end = 0
+        for token in tokens[offsets[post] : offsets[post + 1]]:
+            if token.flags & (HASHTAG | MENTION) and not token.flags & PART:
+                whole_end = token.start + token.length
+            is_repeat = token.flags & (HASHTAG | MENTION | FRAGMENT) and token.start < counted_to
+            for term in terms:
+                if token.term == term and not is_repeat:
+                    counts[post] += 1
+                    counted_to = max(whole_end, token.start + token.length)
+    return counts
+
+
+@kernel
+def _name_share(terms: Array, tokens: Array) -> float:
+    """The share of these terms' plain uses that are capitalised, counted twice as many write names in lower case."""
+    uses = names = 0
+    for token in tokens:
+        for term in terms:
+            if token.term == term and not token.flags & (HASHTAG | MENTION):
+                uses += 1
+                names += (token.flags & CAPITALISED) != 0 or (token.flags & CASELESS) != 0
+    return min(2 * names / (uses + 1), 1.0)

@@ -6,7 +6,6 @@ import numpy as np
 
 from rosewire_clusterer.clusters import EmbeddedTrees
 from rosewire_clusterer.live_event import LiveEvent
-from rosewire_clusterer.newsworthiness import burst_of
 from rosewire_clusterer.tracking import Tracker
 from rosewire_clusterer.tuning import ClusterTuning
 from rosewire_shared.compiled import unpack
@@ -44,9 +43,9 @@ class _Stream:
         for number in sorted(changes.gains.keys() | survivors):
             if number not in events:
                 events[number] = LiveEvent.announced(number, tick)
-            posts, words = Posts.joined(changes.gains.get(number, [])), tracker.words_of(number)
+            posts, words = Posts.from_singles(changes.gains.get(number, [])), tracker.words_of(number)
             posts = posts.take(posts.time_order())
-            events[number].grow(posts, words, burst_of(words, self._tuning), tracker.leaves_of(number), trees)
+            events[number].grow(posts, words, tracker.leaves_of(number), trees)
             yield events[number].report(tick)
             yield from events[number].deliver(posts, tick)
         for numbers, status in ((changes.merged_into, Event.MERGED), (changes.ended, Event.ENDED)):

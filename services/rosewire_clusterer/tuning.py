@@ -1,18 +1,25 @@
-"""The constants of the clusterer stage."""
+"""The tuned constants of the clusterer stage."""
 
 from typing import NamedTuple
 
 
 class ClusterTuning(NamedTuple):
-    bandwidth: float = 0.3
+    # Spectral clustering. Wider and higher, it joins more trees; narrower and lower, it cuts more.
+    bandwidth: float = 0.3  # Of the Gaussian affinity between unit vectors.
     least_affinity: float = 0.05
-    near_zero: float = 0.05
-    least_posts: int = 8
-    least_dense_posts: int = 3
-    least_burst: float = 4.0
-    top_words: int = 5
-    least_voices: int = 3
-    least_lift: float = 10.0
-    merge_share: float = 0.5
-    split_posts: int = 5
-    merge_cosine: float = 0.2
+    near_zero: float = 0.05  # Each eigenvalue under this is one cluster.
+
+    merge_cosine: float = 0.2  # Between two announced events in one cluster, for them to become one.
+
+    # Announcing. Lower values tell sooner, and are wrong more often.
+    least_posts: int = 7
+    least_burst: float = 4.0  # Of one top word,
+    partner_burst: float = 3.0  # and of another.
+    together_posts: float = 0.4  # Posts with two such words, as a share of least_posts,
+    together_share: float = 0.3  # and of all the cluster's posts,
+    least_voices: int = 3  # in so many independent wordings.
+
+    # Where the stream is all about events, nothing need burst.
+    least_posts_among_events: int = 3
+    large_posts_among_events: int = 40  # A cluster this large may rest on one word.
+    least_lift: float = 10.0  # A top word must still be this much commoner than in the language.

@@ -9,10 +9,12 @@ from rosewire_lda.tuning import LdaTuning
 from rosewire_shared.compiled import Array, inner_kernel, kernel
 from rosewire_shared.durations import DAY_MS, HOUR_MS, MINUTE_MS
 from rosewire_shared.key_table import setdefault
+from rosewire_shared.posts import CAPITALISED, CASELESS, HASHTAG, MENTION
 
-# Counts fade over these times. A burst is any short window standing above the rest of the longest.
+# Counts fade over these times: two in which to look for bursts, one for what is salient lately, and the history.
 _WINDOWS_MS = (10.0 * MINUTE_MS, 1.0 * HOUR_MS, 8.0 * HOUR_MS, 7.0 * DAY_MS)
-HISTORY = len(_WINDOWS_MS) - 1
+_BURST_WINDOWS, _LATELY, HISTORY = 2, 2, 3
+_MOST_EVIDENCE = 20.0  # So that the end of a great rise is noticed soon.
 _WORDS_PER_POST = 15.0
 _FEWEST_FOR_BURST = 1.5
 # Instead of fading old counts, new ones are inflated; all are rescaled before a float64 would overflow.
@@ -25,7 +27,15 @@ WORD_STATE = np.dtype(
         ("burst_ms", "<i8"),
         ("burst", "<f4"),  # As of burst_ms; it fades from then.
         ("zipf", "<f4"),
-        ("general_rate", "<f8"),  # Uses per post in the language at large.
+        ("name_share", "<f4"),  # Of its uses, those written as a name is.
+        ("general_rate", "<f4"),  # Uses per post in the language at large.
+        ("surge_ms", "<i8"),
+        ("surge_seen", "<i8"),  # Posts seen when its latest rise began, and at its last use.
+        ("last_seen", "<i8"),
+        ("surge_uses", "<f4"),
+        ("uses_before", "<f4"),
+        ("posts_before", "<f4"),
+        ("evidence", "<f4"),  # That the rise goes on, as a log likelihood ratio.
     ]
 )
 TOTALS = np.dtype(
@@ -37,9 +47,10 @@ TOTALS = np.dtype(
         ("began_ms", "<i8"),
         ("now_ms", "<i8"),
         ("words", "<i8"),
+        ("seen", "<i8"),  # Posts, unfaded.
     ]
 )
-GENERAL_RATES = np.minimum(_WORDS_PER_POST * 10.0 ** (np.arange(256) / 10 - 9), 0.5)
+_GENERAL_RATES = np.minimum(_WORDS_PER_POST * 10.0 ** (np.arange(256) / 10 - 9), 0.5)
 
 
 class Background(NamedTuple):
@@ -64,6 +75,7 @@ def count_post(background: Background, time_ms: int, tokens: int) -> None:
         totals.began_ms = totals.now_ms  # Nothing is remembered, so this is a cold start.
     for window in range(len(_WINDOWS_MS)):
         totals.posts[window] += totals.inflation[window]
+    totals.seen += 1
     totals.tokens += tokens * totals.inflation[HISTORY]
 
 
@@ -81,7 +93,7 @@ def _rescale(background: Background) -> None:
 
 
 @inner_kernel
-def count_word(background: Background, term: np.uint64, zipf: int) -> int:
+def count_word(background: Background, term: np.uint64, zipf: int, flags: int) -> int:
     """Count a word of the latest post, and give its slot."""
     totals = background.totals[0]
     slot = setdefault(background.table, term, totals.words)
@@ -89,9 +101,15 @@ def count_word(background: Background, term: np.uint64, zipf: int) -> int:
     if slot == totals.words:
         totals.words += 1
         word.term = term
+    as_name = (
+        1.0 if flags & (CAPITALISED | CASELESS) and not flags & MENTION else 0.3 if flags & HASHTAG else 0.0
+    )
+    word.name_share += (as_name - word.name_share) / min(
+        word.counts[HISTORY] / totals.inflation[HISTORY] + 1, 50.0
+    )
     # Inflections differ in frequency, and the commonest speaks for the term.
     if zipf > word.zipf:
-        word.zipf, word.general_rate = zipf, GENERAL_RATES[zipf]
+        word.zipf, word.general_rate = zipf, _GENERAL_RATES[zipf]
     for window in range(len(_WINDOWS_MS)):
         word.counts[window] += totals.inflation[window]
     return slot
@@ -116,6 +134,14 @@ def word_share(background: Background, slot: int) -> float:
 
 
 @inner_kernel
+def is_salient(background: Background, slot: int, tuning: LdaTuning) -> bool:
+    totals, word = background.totals[0], background.words[slot]
+    rate = word.counts[_LATELY] / totals.posts[_LATELY]
+    is_frequent = word.counts[_LATELY] >= tuning.salient_uses * totals.inflation[_LATELY]
+    return bool(is_frequent and rate >= max(tuning.salient_rate, tuning.salient_lift * word.general_rate))
+
+
+@inner_kernel
 def current_burst(background: Background, slot: int, tuning: LdaTuning) -> float:
     word = background.words[slot]
     if word.burst == 0:
@@ -136,24 +162,21 @@ def cold_start_posts(background: Background, tuning: LdaTuning) -> float:
 
 @inner_kernel
 def update_burst(background: Background, slot: int, cold_posts: float, tuning: LdaTuning) -> bool:
-    """Test the word just counted in each window. True if it has only now begun to burst."""
+    """Test the word just counted. True if it has only now begun to burst.
+
+    The use that prompts a test is no evidence, so each test leaves one out.
+    """
     totals, word = background.totals[0], background.words[slot]
-    all_uses = word.counts[HISTORY] / totals.inflation[HISTORY]
-    if all_uses < _FEWEST_FOR_BURST:
-        return False
-    all_posts = totals.posts[HISTORY] / totals.inflation[HISTORY]
-    # People post everyday words at any rate, so only a rare word is judged against the language at large.
+    # People post everyday words and slang at any rate, so only rare names are judged against the language at large.
     imagined = cold_posts * min(max((tuning.common_zipf - word.zipf) / 10, 0.0), 1.0)
-    burst = 0.0
-    for window in range(HISTORY):
-        uses, posts = (
-            word.counts[window] / totals.inflation[window],
-            totals.posts[window] / totals.inflation[window],
-        )
-        other_uses = max(all_uses - uses, 0.0) + imagined * word.general_rate
-        other_posts = all_posts - posts + imagined
-        if uses >= _FEWEST_FOR_BURST and uses * other_posts > tuning.min_lift * other_uses * posts:
-            burst = max(burst, excess(uses, posts, other_uses, other_posts))
+    imagined *= min(word.name_share / tuning.name_share, 1.0) ** 3
+    all_uses = word.counts[HISTORY] / totals.inflation[HISTORY] - 1 + imagined * word.general_rate
+    all_posts = totals.posts[HISTORY] / totals.inflation[HISTORY] + imagined
+    burst = _surge(background, slot, all_uses, all_posts, tuning)
+    for window in range(_BURST_WINDOWS):
+        uses = word.counts[window] / totals.inflation[window] - 1
+        posts = totals.posts[window] / totals.inflation[window]
+        burst = max(burst, excess(uses, posts, max(all_uses - uses, 0.0), all_posts - posts, tuning.min_lift))
     if burst == 0:
         return False
     before = current_burst(background, slot, tuning)
@@ -163,8 +186,30 @@ def update_burst(background: Background, slot: int, cold_posts: float, tuning: L
 
 
 @inner_kernel
-def excess(uses: float, posts: float, other_uses: float, other_posts: float) -> float:
-    """How far one Poisson rate stands from another, in standard deviations: the root of the G statistic."""
+def _surge(background: Background, slot: int, all_uses: float, all_posts: float, tuning: LdaTuning) -> float:
+    """The word's rate since it last rose, against its rate before: the test for stories too slow for a window.
+
+    Page's CUSUM says when it rose.
+    """
+    totals, word = background.totals[0], background.words[slot]
+    if word.evidence > 0:
+        expected = (totals.seen - word.last_seen) * (word.uses_before + 0.5) / word.posts_before
+        word.evidence = min(word.evidence, _MOST_EVIDENCE) - (tuning.surge_lift - 1) * expected
+    if word.evidence <= 0 or totals.now_ms - word.surge_ms > tuning.surge_hours * HOUR_MS:
+        word.evidence, word.surge_uses, word.surge_seen, word.surge_ms = 0.0, -1.0, totals.seen, totals.now_ms
+        word.uses_before, word.posts_before = max(all_uses, 0.0), all_posts
+    word.evidence += math.log(tuning.surge_lift)
+    word.surge_uses += 1
+    word.last_seen = totals.seen
+    posts = totals.seen - word.surge_seen + 0.01 * word.posts_before
+    return excess(word.surge_uses, posts, word.uses_before, word.posts_before, tuning.min_lift)
+
+
+@inner_kernel
+def excess(uses: float, posts: float, other_uses: float, other_posts: float, least_lift: float) -> float:
+    """How far one Poisson rate stands above another, in standard deviations: the root of the G statistic."""
+    if uses < _FEWEST_FOR_BURST or uses * other_posts <= least_lift * other_uses * posts:
+        return 0.0
     pooled = (uses + other_uses) / (posts + other_posts)
     statistic = uses * math.log(uses / (posts * pooled))
     if other_uses > 0:

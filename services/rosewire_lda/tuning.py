@@ -1,36 +1,50 @@
-"""The constants of the lda stage. Kernels take them as an argument, so changing one compiles nothing."""
+"""The tuned constants of the lda stage. Kernels take them as an argument, so changing one compiles nothing."""
 
 from typing import NamedTuple
 
 
 class LdaTuning(NamedTuple):
-    prior_posts: float = 2000.0
-    general_share: float = 0.3
-    idf_power: float = 1.5
+    # Word weights.
+    prior_posts: float = 2000.0  # How much history the language at large stands in for.
+    general_share: float = (
+        0.7  # Of idf, taken from the language; the stream's own idf mutes a big event's names.
+    )
+    idf_power: float = 1.3  # Higher parts stories that share common words; lower joins loose reactions.
     mention_weight: float = 0.7
-    hashtag_weight: float = 1.0
-    capital_weight: float = 1.0
-    part_weight: float = 1.0
-    single_weight: float = 1.0
-    unseen_weight: float = 1.0
-    join_cosine: float = 0.3
-    candidate_cosine: float = 0.1
-    stale_floor: float = 0.6
-    stale_hours: float = 24.0
+    capital_weight: float = 1.3
+
+    # Seeding.
+    join_cosine: float = 0.37  # Higher makes more and purer topics, and leaves more to the tree.
+    candidate_cosine: float = 0.1  # Lower gives the sampler and the second view more topics, more slowly.
+    stale_hours: float = 24.0  # A topic quiet for this long is halfway to its floor of attraction.
+    stale_floor: float = 0.3
+    chatter_hours: float = 24.0  # How long a quiet topic that never passed is kept, within the horizon.
+
+    # Gibbs sampling. A larger α lets big topics strip words from small ones.
     sweeps: int = 3
-    alpha: float = 0.001
-    beta: float = 300.0
-    cold_hours: float = 1.0
-    cold_posts: float = 50_000.0
-    common_zipf: float = 50.0
-    min_lift: float = 3.0
-    burst_hours: float = 12.0
+    alpha: float = 1e-4
+    beta: float = 300.0  # The word prior's whole mass.
+
+    # Bursts.
+    min_lift: float = 3.0  # A smaller rise is a rhythm of the day, however sure.
+    surge_lift: float = 5.0  # The rise that the CUSUM looks for.
+    surge_hours: float = 48.0  # A rise that lasts longer is the new normal.
+    burst_hours: float = 12.0  # A burst counts half after this long.
+    cold_hours: float = (
+        1.0  # Of ordinary language imagined before a cold start. More finds more, and more slang.
+    )
+    cold_posts: float = 50_000.0  # The most that those hours may hold, so a fast stream soon trusts itself.
+    common_zipf: float = 50.0  # Words this common get no imagined history,
+    name_share: float = 0.4  # and those written as names less often than this get little.
+
+    # The gate. It is lenient: the clusterer judges again.
     gate_burst: float = 3.0
-    gate_share: float = 0.4
-    chatter_hours: float = 24.0
-    salient_lift: float = 30.0
-    salient_count: float = 4.0
+    gate_share: float = 0.4  # Of a topic's squared weight, on words bursting so much.
+
+    # A word is salient if it is in many recent posts and far commoner than in the language.
+    salient_uses: float = 4.0
     salient_rate: float = 0.003
-    salient_share: float = 0.07
-    chatter_salience: float = 0.15
-    event_salience: float = 0.35
+    salient_lift: float = 30.0
+    salient_share: float = 0.07  # Of a post's squared weight, for the post to be salient.
+    chatter_salience: float = 0.15  # With fewer salient posts than this a stream is chatter,
+    event_salience: float = 0.35  # and with more than this it is all events, and the gate stands open.

@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rosewire_lda.background import (
-    HISTORY,
     Background,
     cold_start_posts,
     count_post,
     count_word,
+    is_salient,
     update_burst,
     usual_rate,
 )
 from rosewire_lda.tuning import LdaTuning
 from rosewire_shared.compiled import Array, inner_kernel, kernel
-from rosewire_shared.posts import CAPITALISED, FOREIGN, HASHTAG, MENTION, PART
+from rosewire_shared.posts import CAPITALISED, FOREIGN, MENTION
 
 POST_WORDS = 48  # A longer post is known by its heaviest words.
 
@@ -46,13 +46,13 @@ def weigh_posts(
         cold_posts = cold_start_posts(background, tuning)
         start = filled
         for token in tokens[offsets[post] : offsets[post + 1]]:
-            slot = count_word(background, token.term, token.zipf)
+            slot = count_word(background, token.term, token.zipf, token.flags)
             if update_burst(background, slot, cold_posts, tuning):
                 risen[risen_count] = slot
                 risen_count += 1
             if not rows[post].flags & FOREIGN:
                 vectors.words[filled] = slot
-                vectors.weights[filled] = _weight(background, slot, token.flags, token.length, tuning)
+                vectors.weights[filled] = _weight(background, slot, token.flags, tuning)
                 filled += 1
         filled = start + _keep_heaviest(vectors.words[start:filled], vectors.weights[start:filled])
         vectors.offsets[post + 1] = filled
@@ -63,23 +63,15 @@ def weigh_posts(
 
 
 @inner_kernel
-def _weight(background: Background, slot: int, flags: int, length: int, tuning: LdaTuning) -> float:
+def _weight(background: Background, slot: int, flags: int, tuning: LdaTuning) -> float:
     word = background.words[slot]
-    general_idf = math.log(10) * (7.8 - word.zipf / 10)
+    general_idf = -math.log(word.general_rate)
     idf = -(1 - tuning.general_share) * math.log(usual_rate(background, slot, tuning))
     weight = max(idf + tuning.general_share * general_idf, 0.1) ** tuning.idf_power
     if flags & MENTION:
         weight *= tuning.mention_weight
-    if flags & HASHTAG:
-        weight *= tuning.hashtag_weight
-    if flags & PART:
-        weight *= tuning.part_weight
     if flags & CAPITALISED:
         weight *= tuning.capital_weight
-    if length == 1:
-        weight *= tuning.single_weight
-    if word.counts[HISTORY] < 1.5 * background.totals[0].inflation[HISTORY]:
-        weight *= tuning.unseen_weight
     return float(weight)
 
 
@@ -105,15 +97,7 @@ def _keep_heaviest(words: Array, weights: Array) -> int:
 
 @inner_kernel
 def _salience(background: Background, words: Array, weights: Array, tuning: LdaTuning) -> float:
-    totals = background.totals[0]
     salient = 0.0
     for position in range(len(words)):
-        word = background.words[words[position]]
-        rate = word.counts[2] / totals.posts[2]
-        if (
-            word.counts[2] >= tuning.salient_count * totals.inflation[2]
-            and rate >= tuning.salient_rate
-            and rate >= tuning.salient_lift * word.general_rate
-        ):
-            salient += weights[position] ** 2
+        salient += weights[position] ** 2 * is_salient(background, words[position], tuning)
     return salient

@@ -53,16 +53,17 @@ class Forest:
         self._last_id = 0
         self._expired_hours = 0.0
 
-    def update(self, news: TopicNews, now_ms: int) -> Rebuilt:
+    def update(self, news: TopicNews, now_ms: int, event_share: float, timed: bool) -> Rebuilt:
+        tuning = self._tuning.for_stream(event_share, timed)
         now_hours = now_ms / HOUR_MS
         retired = self._expire(now_hours, news)
         changed, post_leaves = self._take_in(news)
         leaves = self._open_trees(changed)
-        nodes, words = build_forest(*as_arrays(leaves), self._tuning)
+        nodes, words = build_forest(*as_arrays(leaves), tuning)
         if folded := self._fold(leaves, nodes["root"], now_hours):
             retired += folded.items()
             leaves = [leaf for leaf in leaves if leaf.id not in folded]
-            nodes, words = build_forest(*as_arrays(leaves), self._tuning)
+            nodes, words = build_forest(*as_arrays(leaves), tuning)
             post_leaves = np.array([folded.get(leaf, leaf) for leaf in post_leaves.tolist()], np.uint64)
         roots = np.flatnonzero(nodes["merged_into"] == NONE)
         root_words = dict(zip(roots.tolist(), words.take(roots).packed(), strict=True))
@@ -87,6 +88,11 @@ class Forest:
         for topic, *moments in zip(
             *(column.tolist() for column in (topics, sizes, means, variances, lasts)), strict=True
         ):
+            leaf = self._leaves.get(topic)
+            if leaf and moments[1] - leaf.mean_hours > self._tuning.episode_hours:
+                # An old topic may have caught a new story, so the tree gets to judge its new posts apart.
+                leaf.topic = -leaf.id
+                self._leaves[leaf.topic] = self._leaves.pop(topic)
             if topic not in self._leaves:
                 self._last_id += 1
                 self._leaves[topic] = Leaf(self._last_id, topic)
@@ -111,7 +117,10 @@ class Forest:
         if changed and self._trees:
             seekers = [tree.words for tree in opened] + [leaf.words for leaf in changed]
             opened += [self._trees.pop(tree) for tree in self._trees_near(seekers)]
-        return [leaf for tree in opened for leaf in tree.leaves] + fresh
+        # The latest come last, so that their view of each word's burst and background counts.
+        return sorted(
+            [leaf for tree in opened for leaf in tree.leaves] + fresh, key=lambda leaf: leaf.last_hours
+        )
 
     def _trees_near(self, rows: list[bytes]) -> list[int]:
         tuning, seekers = self._tuning, Numbering(WordRows.from_packed(rows))

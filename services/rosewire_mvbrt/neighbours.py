@@ -27,20 +27,23 @@ class Vectors(NamedTuple):
 
 
 class Numbering:
-    """Small numbers for the terms of some rows, so that dense arrays can stand in for hash tables."""
+    """Small numbers for the terms of some rows, so that dense arrays can stand in for hash tables.
 
-    def __init__(self, rows: WordRows) -> None:
+    `words` has a WORD record for each number, from the last row that has the term.
+    """
+
+    def __init__(self, rows: WordRows, power: float = 1.0) -> None:
         self._table = new_table(len(rows.words))
         numbers, self.words = _number(self._table, rows.words)
-        self.vectors = _vectors(rows, numbers)
+        self.vectors = _vectors(rows, numbers, power)
 
     def vectors_of(self, rows: WordRows) -> Vectors:
         """Other rows in the same numbers; -1 for a term that has none."""
         return _vectors(rows, _look_up(self._table, rows.words))
 
 
-def _vectors(rows: WordRows, numbers: Array) -> Vectors:
-    weights = rows.words["weight"].copy()
+def _vectors(rows: WordRows, numbers: Array, power: float = 1.0) -> Vectors:
+    weights = rows.words["weight"] ** np.float32(power)
     return Vectors(rows.offsets[:-1], rows.offsets[1:], numbers, weights, _norms(rows.offsets, weights))
 
 
@@ -59,11 +62,8 @@ def _number(table: Array, words: Array) -> tuple[Array, Array]:
     count = 0
     for position in range(len(words)):
         number = numbers[position] = setdefault(table, words[position].term, count)
-        if number == count:
-            distinct[count] = words[position]
-            count += 1
-        distinct[number].background = max(distinct[number].background, words[position].background)
-        distinct[number].burst = max(distinct[number].burst, words[position].burst)
+        count += number == count
+        distinct[number] = words[position]
     return numbers, distinct[:count]
 
 

@@ -43,7 +43,7 @@ class _Work(NamedTuple):
 
 def build_forest(leaves: Array, rows: WordRows, links: Array, tuning: TreeTuning) -> tuple[Array, WordRows]:
     """NODE records, the leaves first and in the order given, and each node's heaviest words."""
-    numbering = Numbering(rows)
+    numbering = Numbering(rows, tuning.flattening)
     nodes, vectors = _build(leaves, numbering.vectors, numbering.words, links, tuning)
     return nodes, WordRows(*_heaviest_words(vectors, len(nodes), numbering.words))
 
@@ -123,7 +123,7 @@ def _start(leaves: Array, rows: Vectors, words: Array, links: Array, tuning: Tre
         extent.first_link = extent.last_link = NONE
         start, end = vectors.starts[index], vectors.ends[index] = rows.starts[index], rows.ends[index]
         # Equation 5 leaves its counts open. Posts on one topic repeat each other, so they count for less than all.
-        mass = work.evidence[index].mass = tuning.leaf_mass * leaf.size**tuning.mass_power
+        mass = work.evidence[index].mass = math.sqrt(leaf.size)
         scale = mass / (rows.weights[start:end].sum() + 1e-12)
         vectors.norms[index] = rows.norms[index] * scale
         for entry in range(start, end):

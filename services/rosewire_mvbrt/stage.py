@@ -45,10 +45,10 @@ class MvbrtStage(StatefulStage[TopicTick]):
                 tick.end_ms - self._horizon_ms, tick.end_ms
             ),
         )
-        rebuilt = self._forest(tick.stream).update(news, tick.end_ms)
+        first.event_share = sum(shard.event_share for shard in shards) / len(shards)
+        rebuilt = self._forest(tick.stream).update(news, tick.end_ms, first.event_share, tick.timed)
         first.post_leaves = rebuilt.post_leaves.tobytes()
         first.retired_leaves = np.array(rebuilt.retired, np.uint64).tobytes()
-        first.event_share = sum(shard.event_share for shard in shards) / len(shards)
 
         pieces = list(split_into_parts(rebuilt.nodes, rebuilt.words))
         parts = [first, *(TreeGroups() for _ in pieces[1:])]

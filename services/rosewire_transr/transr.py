@@ -4,17 +4,19 @@ K leaves give only K − 1 triplets, too few to place them from a random start. 
 words and stays anchored there, and one more term draws each node to the merge that it went into.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import mse_loss, normalize
 
 from rosewire_shared.compiled import Array
 from rosewire_shared.trees import EMBEDDING_SIZE, NONE, RELATIONS
 from rosewire_transr.tuning import EmbeddingTuning
 
-RELATION_SIZE = 32
+RELATION_SIZE = 16
 
 
 class Triplets(NamedTuple):
@@ -37,16 +39,14 @@ def make_triplets(nodes: Array, start: Array, device: torch.device) -> Triplets:
 
 
 def margin_loss(
-    members: Tensor, triplets: Triplets, projections: Tensor, translations: Tensor, margin: float
+    members: Sequence[Tensor], triplets: Triplets, projections: Tensor, translations: Tensor, margin: float
 ) -> Tensor:
     """Equation 19, given the embeddings of the triplets' members."""
     left, right, _, wrong = members
     # Equation 17 is linear, so differences can be projected, and by all four relations in one product.
-    projected = (torch.stack([left - right, left - wrong]) @ projections).view(
-        2, -1, RELATIONS, RELATION_SIZE
-    )
-    own = projected[:, torch.arange(len(left), device=left.device), triplets.relations]
-    scores = (own + translations[triplets.relations]).square().sum(-1)  # Equation 18
+    projected = torch.stack([left - right, left - wrong]) @ projections + translations.view(-1)
+    by_relation = projected.view(2, -1, RELATIONS, RELATION_SIZE).square().sum(-1)  # Equation 18
+    scores = by_relation.gather(2, triplets.relations.view(1, -1, 1).expand(2, -1, 1))
     return ((margin + scores[0] - scores[1]).relu() * triplets.has_negative).sum()
 
 
@@ -64,12 +64,15 @@ def train(nodes: Array, start: Array, tuning: EmbeddingTuning, device: torch.dev
     # A root can be the negative of any number of triplets, and the relations are in all of them.
     uses = torch.bincount(triplets.members.view(-1), minlength=len(nodes)).clamp(min=2)[:, None] / 2
     for _ in range(tuning.steps):
-        members = embeddings.index_select(0, triplets.members.view(-1)).view(4, -1, EMBEDDING_SIZE)
+        members = embeddings.index_select(0, triplets.members.view(-1)).view(4, -1, EMBEDDING_SIZE).unbind()
         loss = margin_loss(members, triplets, projections, translations, tuning.margin) / RELATIONS
-        loss = loss + tuning.parent_pull * (members[:2] - members[2]).square().sum()
+        for operand in members[:2]:
+            loss = loss + tuning.parent_pull * mse_loss(operand, members[2], reduction="sum")
         gradients = torch.autograd.grad(loss, (embeddings, projections, translations))
         with torch.no_grad():
-            embeddings -= tuning.rate * (gradients[0] / uses + tuning.anchor * (embeddings - anchors))
+            embeddings.lerp_(anchors, tuning.rate * tuning.anchor).addcdiv_(
+                gradients[0], uses, value=-tuning.rate
+            )
             projections.sub_(gradients[1], alpha=tuning.rate / len(triplets.relations))
             translations.sub_(gradients[2], alpha=tuning.rate / len(triplets.relations))
-    return torch.nn.functional.normalize(embeddings.detach()).cpu().numpy()
+    return normalize(embeddings.detach()).cpu().numpy()

@@ -1,12 +1,14 @@
-"""The constants of the transr stage."""
+"""The tuned constants of the transr stage."""
 
 from typing import NamedTuple
 
 
 class EmbeddingTuning(NamedTuple):
-    ancestor_share: float = 0.7
-    steps: int = 4
+    ancestor_share: float = (
+        0.7  # Of a node's start, from the merge above it. Higher follows the tree more closely.
+    )
+    steps: int = 4  # Each costs a tick about half a millisecond.
     rate: float = 0.1
-    margin: float = 1.0
+    margin: float = 1.0  # The paper's λ.
     parent_pull: float = 1.0
-    anchor: float = 1.0
+    anchor: float = 1.0  # The pull back to the start, which keeps ticks comparable.

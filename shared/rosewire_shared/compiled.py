@@ -1,6 +1,7 @@
 """How kernels are compiled, and the small ones that many need."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, TypeVar, cast
 
 import numba
@@ -41,10 +42,12 @@ def rank_into(slots: Array, scores: Array, slot: int, score: float) -> None:
         slots[place], scores[place] = slot, score
 
 
+@kernel
 def offsets_of(lengths: Array) -> Array:
     """Where each of several consecutive runs starts, followed by where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    for run in range(len(lengths)):
+        offsets[run + 1] = offsets[run] + lengths[run]
     return offsets
 
 
@@ -61,6 +64,12 @@ def run_positions(offsets: Array, chosen: Array) -> Array:
             positions[filled] = position
             filled += 1
     return positions
+
+
+def cut_bytes(records: Array, offsets: Array) -> list[bytes]:
+    """The bytes of each run of records."""
+    data = records.tobytes()
+    return [data[start:end] for start, end in pairwise((offsets * records.itemsize).tolist())]
 
 
 def unpack(data: bytes, dtype: Any) -> Array:

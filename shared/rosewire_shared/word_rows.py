@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rosewire_shared.compiled import Array, inner_kernel, kernel, offsets_of, run_positions, unpack
+from rosewire_shared.compiled import Array, cut_bytes, inner_kernel, kernel, offsets_of, run_positions, unpack
 from rosewire_shared.v1 import pipeline_pb2
 
 WORD = np.dtype(
@@ -13,7 +13,7 @@ WORD = np.dtype(
         ("term", "<u8"),
         ("weight", "<f4"),
         ("background", "<f4"),  # The word's share of the whole stream's words.
-        ("burst", "<f4"),  # The most it has stood above its usual rate, in standard deviations.
+        ("burst", "<f4"),  # How far it has lately stood above its usual rate, in standard deviations.
         ("zipf", "<f4"),
     ]
 )
@@ -35,14 +35,13 @@ class WordRows(NamedTuple):
     def summed(self, groups: Array, limit: int) -> "WordRows":
         """A row for each group number: the `limit` heaviest words of the sum of its rows, heaviest first.
 
-        Where rows differ on a word's background, the last one counts.
+        Where rows differ on a word's background or burst, the last one counts.
         """
         order = np.argsort(groups, kind="stable")
         return WordRows(*_sum_groups(self.offsets, self.words, order, offsets_of(np.bincount(groups)), limit))
 
     def packed(self) -> list[bytes]:
-        data, bounds = self.words.tobytes(), (self.offsets * WORD.itemsize).tolist()
-        return [data[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+        return cut_bytes(self.words, self.offsets)
 
     def to_message(self) -> pipeline_pb2.WordRows:
         return pipeline_pb2.WordRows(offsets=self.offsets.tobytes(), words=self.words.tobytes())
@@ -107,7 +106,7 @@ def _sum_groups(offsets: Array, words: Array, order: Array, bounds: Array, limit
                 sums[distinct] = word
                 distinct += 1
             total = sums[places[place]]
-            total.background, total.burst = word.background, max(total.burst, word.burst)
+            total.background, total.burst = word.background, word.burst
             weights[places[place]] += word.weight
         for position in heaviest_first(weights[:distinct])[:limit]:
             kept[filled] = sums[position]

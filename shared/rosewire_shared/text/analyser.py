@@ -1,7 +1,5 @@
 """Texts in, tokens out: each post's distinct terms, without the stop words of its language."""
 
-import html
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +11,7 @@ from rosewire_shared.text.characters import HAN, read_characters
 from rosewire_shared.text.chinese import cut_runs
 from rosewire_shared.text.dictionary import UserDictionary
 from rosewire_shared.text.lexicon import STOP, UNLISTED_ZIPF, load_lexicon
+from rosewire_shared.text.plain import plain_text
 from rosewire_shared.text.scanner import END, FLAGS, FROM_DICTIONARY, START, scan
 from rosewire_shared.text.word_cache import WordCache
 
@@ -33,13 +32,14 @@ class Analyser:
     """What it gives for a text depends on that text alone. Not safe to share between threads."""
 
     def __init__(self, dictionary: Sequence[str] = (), stop_words: Sequence[str] = ()) -> None:
+        dictionary, stop_words = list(map(plain_text, dictionary)), list(map(plain_text, stop_words))
         # A stop word that would be cut in pieces has to be kept whole to be recognised.
         whole = [word for word in stop_words if not (word.isascii() and word.isalnum()) and len(word) > 2]
         self._dictionary = UserDictionary([*dictionary, *whole])
         self._words = WordCache(stop_words)
 
     def analyse(self, texts: Sequence[str]) -> Analysis:
-        plain = [unicodedata.normalize("NFC", html.unescape(text) if "&" in text else text) for text in texts]
+        plain = list(map(plain_text, texts))
         characters = read_characters(plain)
         self._dictionary.mark(characters)
         spans, span_offsets = cut_runs(characters.folded, *scan(*characters))

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rosewire_shared.compiled import Array, kernel, scramble
+from rosewire_shared.compiled import Array, inner_kernel, kernel, scramble
 from rosewire_shared.key_table import ABSENT, lookup, new_table, setdefault
 from rosewire_shared.text.characters import (
     FNV_START,
+    SILENT,
     USER_TERM,
     USER_TERM_REST,
     Characters,
@@ -15,7 +16,7 @@ from rosewire_shared.text.characters import (
     hash_span,
     read_characters,
 )
-from rosewire_shared.text.scanner import is_alphanumeric
+from rosewire_shared.text.scanner import address_end, is_alphanumeric
 
 _PREFIX, _WHOLE = 0, 1
 
@@ -52,18 +53,32 @@ def _mark(prefixes: Array, folded: Array, kinds: Array) -> None:
     start = 0
     while start < len(folded):
         end = start
-        if start == 0 or not (is_alphanumeric(kinds[start - 1]) and is_alphanumeric(kinds[start])):
-            state = FNV_START
-            for last in range(start, len(folded) - 1):
-                state = extend_hash(state, folded[last])
-                found = lookup(prefixes, scramble(state))
-                if found == ABSENT:
-                    break
-                if found == _WHOLE and not (
-                    is_alphanumeric(kinds[last]) and is_alphanumeric(kinds[last + 1])
-                ):
-                    end = last + 1
-        if end > start:
-            kinds[start:end] = np.uint8(USER_TERM_REST)
-            kinds[start] = USER_TERM
+        if folded[start] and not _is_within_word(kinds, start):
+            end, address = _match_end(prefixes, folded, kinds, start), address_end(folded, kinds, start)
+            if end < address:
+                end = address
+            elif end > start:
+                kinds[start:end] = np.uint8(USER_TERM_REST)
+                kinds[start] = USER_TERM
         start = max(end, start + 1)
+
+
+@inner_kernel
+def _is_within_word(kinds: Array, position: int) -> bool:
+    before = position - 1
+    while before >= 0 and kinds[before] == SILENT:
+        before -= 1
+    return before >= 0 and is_alphanumeric(kinds[before]) and is_alphanumeric(kinds[position])
+
+
+@inner_kernel
+def _match_end(prefixes: Array, folded: Array, kinds: Array, start: int) -> int:
+    end, state = start, FNV_START
+    for last in range(start, len(folded) - 1):
+        state = extend_hash(state, folded[last])
+        found = lookup(prefixes, scramble(state))
+        if found == ABSENT:
+            break
+        if found == _WHOLE and not (is_alphanumeric(kinds[last]) and is_alphanumeric(kinds[last + 1])):
+            end = last + 1
+    return end

@@ -19,7 +19,9 @@ STOP = 255  # In place of a zipf.
 UNLISTED_ZIPF = 27  # The lists end at 30, one use in a million words.
 # The stop lists also hold words that make news ("fire", "bill"), so only their common entries count.
 _LISTED_STOP_ZIPF = 54
-_ALWAYS_STOP_ZIPF = 65
+_ALWAYS_STOP_ZIPF = 67
+# These lists are of frequent words, the names of places among them; only their short words are grammar.
+_FREQUENCY_LISTS = ("ru",)
 
 
 class Lexicon(NamedTuple):
@@ -48,6 +50,8 @@ def load_lexicon() -> Lexicon:
         hashed = word_hashes(list(chain.from_iterable(bins)))
         common = np.count_nonzero(zipf >= _LISTED_STOP_ZIPF)
         stop_list = stopwordsiso.stopwords("tl" if language == "fil" else language)
+        if language in _FREQUENCY_LISTS:
+            stop_list = {word for word in stop_list if len(word) <= 4}
         listed = np.isin(hashed[:common], word_hashes(list(stop_list)))
         zipf[:common][listed | (zipf[:common] >= _ALWAYS_STOP_ZIPF)] = STOP
         hashes.append(hashed)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rosewire_shared.compiled import Array, inner_kernel, kernel
-from rosewire_shared.posts import CAPITALISED, FRAGMENT, HASHTAG, MENTION, NUMBER, PART
+from rosewire_shared.posts import CAPITALISED, CASELESS, FRAGMENT, HASHTAG, MENTION, NUMBER, PART
 from rosewire_shared.text.characters import (
     DIGIT,
     HAN,
@@ -87,7 +87,7 @@ def _scan_text(text: Array, kinds: Array, spans: Array) -> int:
             sentence_start = False
             end, count = _scan_word(text, kinds, position, flags, spans, count)
         elif kind != SILENT:
-            end, count = _scan_run(kinds, position, japanese, flags, spans, count)
+            end, count = _scan_run(kinds, position, japanese, flags | CASELESS, spans, count)
         position = end
     return count
 
@@ -158,6 +158,17 @@ def _is_bare_link(text: Array, kinds: Array, start: int, end: int) -> bool:
         if text[end] == _SLASH:
             return True
     return False
+
+
+@inner_kernel
+def address_end(text: Array, kinds: Array, start: int) -> int:
+    """The end of the link or @name that starts here, or `start`."""
+    if text[start] == _AT:
+        return _name_end(text, kinds, start + 1)
+    end = _word_end(kinds, start)
+    if end > start and (_reads(text, end, _SCHEME_END) or _is_bare_link(text, kinds, start, end)):
+        return _link_end(text, end)
+    return start
 
 
 @inner_kernel

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from rosewire_shared.compiled import Array, kernel
-from rosewire_shared.key_table import lookup, new_table, setdefault
+from rosewire_shared.key_table import ABSENT, lookup, new_table, setdefault, table_of
 from rosewire_shared.text.characters import hash_span, hash_texts, read_characters, spell
 from rosewire_shared.text.lexicon import load_lexicon
 from rosewire_shared.text.scanner import END, START
-from rosewire_shared.text.stems import WordStemmer, is_hangul
+from rosewire_shared.text.stems import HANGUL_SYLLABLES, WordStemmer, initials_of
 
 SPELLING = np.dtype(
     [
@@ -28,7 +28,7 @@ class WordCache:
     def __init__(self, stop_words: Sequence[str]) -> None:
         self._stemmer = WordStemmer()
         folded = spell(read_characters([word.strip() for word in stop_words]).folded).replace("\0", "")
-        self._stop_stems = {"", *(self._stemmer.stem(word) for word in folded.split("\n") if word)}
+        self._stop_terms = table_of(hash_texts(["", *self._stemmer.stems(folded)]), len(folded) + 1)
         self._empty(_CAPACITY)
 
     def _empty(self, capacity: int) -> None:
@@ -43,16 +43,14 @@ class WordCache:
         entries, new_lines = _find(
             self._table, self._spellings, self._used, load_lexicon().rows, folded, spans
         )
-        if words := spell(new_lines).split("\n")[:-1]:
-            stems = list(map(self._stemmer.stem, words))
-            new = self._spellings[self._used : self._used + len(words)]
-            new["term"] = hash_texts(stems)
-            new["ignored"] = [stem in self._stop_stems for stem in stems]
-            new["particle"] = [
-                len(word) - len(stem) if is_hangul(word) else 0
-                for word, stem in zip(words, stems, strict=True)
-            ]
-            self._used += len(words)
+        if len(new_lines):
+            stems = self._stemmer.stems(spell(new_lines))
+            initials = initials_of(stems)
+            is_korean = (HANGUL_SYLLABLES[0] <= initials) & (initials <= HANGUL_SYLLABLES[1])
+            shown = np.zeros(len(stems), np.int64)
+            shown[is_korean] = [len(stems[index]) for index in np.flatnonzero(is_korean)]
+            _complete(self._spellings[self._used :], new_lines, hash_texts(stems), shown, self._stop_terms)
+            self._used += len(stems)
         return self._spellings.take(entries)
 
 
@@ -76,3 +74,17 @@ def _find(
             new_lines[filled] = ord("\n")
             filled += 1
     return entries, new_lines[:filled]
+
+
+@kernel
+def _complete(spellings: Array, lines: Array, terms: Array, shown: Array, stop_terms: Array) -> None:
+    """Enter the new spellings' terms. `shown` is how many characters of each to show, or 0 for all."""
+    entry = length = 0
+    for code in lines:
+        if code != ord("\n"):
+            length += 1
+            continue
+        spelling = spellings[entry]
+        spelling.term, spelling.ignored = terms[entry], lookup(stop_terms, terms[entry]) != ABSENT
+        spelling.particle = length - shown[entry] if shown[entry] else 0
+        entry, length = entry + 1, 0

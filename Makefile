@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCE := app services shared
+
+.PHONY: demo test lint messages clean
+
+demo: .venv/.installed
+	$(BIN)/rosewire detect app/rosewire/sample/posts.jsonl --out out/
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+messages: .venv/.installed-dev
+	$(BIN)/python scripts/generate_messages.py
+
+clean:
+	rm -rf .venv out dist
+	find $(SOURCE) tests -name __pycache__ -prune -exec rm -rf {} +
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/.installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python .venv --editable .
+	touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python .venv --editable '.[dev]'
+	touch $@
