@@ -1,15 +1,18 @@
 """The in-process runner: the stages that Kafka would join, chained by plain calls."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rosewire_clusterer.stage import ClustererStage
+from rosewire_clusterer.tuning import ClusterTuning
 from rosewire_detector.stage import DetectorStage
 from rosewire_lda.stage import LdaStage
+from rosewire_lda.tuning import LdaTuning
 from rosewire_mvbrt.stage import MvbrtStage
+from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.compiled import Array, unpack
 from rosewire_shared.feed import Feed
 from rosewire_shared.settings.detection import DetectionSettings
@@ -19,6 +22,7 @@ from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
 from rosewire_shared.v1.pipeline_pb2 import Position, TopicTick
 from rosewire_tokenizer.stage import TokenizerStage
 from rosewire_transr.stage import TransrStage
+from rosewire_transr.tuning import EmbeddingTuning
 
 
 class Repeats(NamedTuple):
@@ -33,15 +37,17 @@ Result = Event | EventPosts | Development | Repeats
 class Pipeline:
     """Exhaust each iterator before the next call."""
 
-    def __init__(self, settings: DetectionSettings) -> None:
+    def __init__(self, settings: DetectionSettings, tunings: Iterable[Any] = ()) -> None:
+        """`tunings` replace the stages' constants of the same types, for experiments."""
+        tuned = {type(tuning): tuning for tuning in tunings}.get
         self.settings = settings
         self.posts_taken = 0
         self._tokenizer = TokenizerStage(settings)
-        self._shards = [LdaStage(settings) for _ in range(settings.shards)]
+        self._shards = [LdaStage(settings, tuned(LdaTuning)) for _ in range(settings.shards)]
         self._readers: dict[Channel, Stage[Any]] = {
-            Channel.TOPICS: MvbrtStage(settings),
-            Channel.TREES: TransrStage(settings),
-            Channel.EMBEDDINGS: ClustererStage(settings),
+            Channel.TOPICS: MvbrtStage(settings, tuned(TreeTuning)),
+            Channel.TREES: TransrStage(settings, tuned(EmbeddingTuning)),
+            Channel.EMBEDDINGS: ClustererStage(settings, tuned(ClusterTuning)),
             Channel.EVENT_POSTS: DetectorStage(settings),
         }
 
