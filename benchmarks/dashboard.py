@@ -38,19 +38,27 @@ def time_report(database, path):
         started = time.process_time()
         write_report(database, path)
         seconds.append(time.process_time() - started)
-    print(
-        f"{database}: a report of {path.stat().st_size / 1e6:.2f} MB in {statistics.median(seconds):.3f} CPU s"
-    )
+    megabytes = path.stat().st_size / 1e6
+    print(f"{database}: a report of {megabytes:.2f} MB in {statistics.median(seconds):.3f} CPU s")
 
 
 def time_overview(browser, name, address):
-    times_ms = []
+    samples = []
     for _ in range(REPEATS):
         with browser.new_page() as page:
+            inspector = page.context.new_cdp_session(page)
+            inspector.send("Performance.enable", {"timeDomain": "threadTicks"})
+            started = time.process_time()
             page.goto(address, wait_until="commit")
-            times_ms.append(page.wait_for_function(DRAWN).json_value())
+            wall_ms = page.wait_for_function(DRAWN).json_value()
+            server_s = time.process_time() - started
+            metrics = {
+                each["name"]: each["value"] for each in inspector.send("Performance.getMetrics")["metrics"]
+            }
+            samples.append((wall_ms / 1000, server_s, metrics["TaskDuration"]))
             summary = " ".join(page.inner_text(".summary").split())
-    print(f"{name}: {statistics.median(times_ms):.0f} ms, at most {max(times_ms):.0f} ({summary})")
+    wall_s, server_s, page_s = map(statistics.median, zip(*samples, strict=True))
+    print(f"{name}: {wall_s:.2f} s; CPU {server_s:.2f} s here and {page_s:.2f} s in the page ({summary})")
 
 
 def main():

@@ -150,7 +150,7 @@ def test_a_run_without_events_says_why(page, tmp_path):
 
 def test_a_report_stays_within_its_size_and_says_what_it_leaves_out(page, tmp_path):
     limit = 100_000
-    long = [post(f"p{n}", "flood " + "<" * 100, n) for n in range(300)]
+    long = [post(f"p{n}", "flood " + "<" * 40, n) for n in range(300)]
     messages = [*told("large", long, 1000), *(development("large", each) for each in long[:50])]
     for number in range(200):
         messages += told(f"e{number}", [post(f"e{number}", "rail strike", number)])

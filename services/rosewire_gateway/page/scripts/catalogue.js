@@ -14,7 +14,10 @@ export const lastPosition = (event) => event.lastTime ?? (event.volume ? volumeE
 export function peakPosition(event) {
   if (!event.volume) return firstPosition(event);
   const { start, step, counts } = event.volume;
-  const middle = start + step * (counts.indexOf(Math.max(...counts)) + 0.5);
+  const top = counts.indexOf(Math.max(...counts));
+  // Leaning towards the busier neighbour, or all events would line up on the same round times.
+  const [before, after] = [counts[top - 1] ?? 0, counts[top + 1] ?? 0];
+  const middle = start + step * (top + 0.5 + (after - before) / (before + counts[top] + after));
   return Math.min(Math.max(middle, firstPosition(event)), lastPosition(event));
 }
 

@@ -104,6 +104,7 @@ export class Overview {
     if (isEmpty) return fill(this.#body, noEvents(catalogue));
     fill(this.#summary, summary(catalogue));
     this.#drawPlot(results);
+    this.#explainPlot();
     this.#controls.show(choices);
     this.#drawTally(results);
     if (!results.length) {
@@ -129,6 +130,10 @@ export class Overview {
       results.map(({ event }) => event),
       periodOf(this.#choices),
     );
+  }
+
+  #explainPlot() {
+    const events = [...this.#catalogue.events.values()];
     const untimed = events.filter((event) => !isTimed(event)).length;
     const place =
       untimed === events.length

@@ -23,7 +23,7 @@ export function drawPulse(strip, pulse) {
         pulse.services.map(stepState),
       ]
     : html("span", {}, "Waiting for word from the system…");
-  fill(strip, html("div", { class: "column" }, content));
+  fill(strip.firstElementChild, content);
 }
 
 function inputRate(rate) {
