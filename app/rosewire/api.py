@@ -118,7 +118,10 @@ def _settings(tick: str | timedelta | None, others: dict[str, Any]) -> Detection
     try:
         return DetectionSettings.model_validate(others if tick is None else others | {"tick": tick})
     except ValidationError as error:
-        raise UserError("; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())) from None
+        faults = (
+            f"{'.'.join(map(str, fault['loc'])) or 'settings'}: {fault['msg']}" for fault in error.errors()
+        )
+        raise UserError("; ".join(faults)) from None
 
 
 def _news(results: Iterable[Result]) -> list[Event | Development]:

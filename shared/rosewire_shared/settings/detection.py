@@ -1,10 +1,13 @@
 """The settings that shape what is detected."""
 
 from datetime import timedelta
+from importlib.util import find_spec
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from rosewire_shared.settings.base import Duration, Section
+from rosewire_shared.settings.paper import PaperSettings
 
 DEFAULT_STREAM = "default"
 
@@ -27,3 +30,24 @@ class DetectionSettings(Section):
     )
     dictionary: tuple[str, ...] = Field(default=(), description="Terms that are never split.")
     stop_words: tuple[str, ...] = Field(default=(), description="Words to ignore, besides the built-in ones.")
+    profile: Literal["default", "paper"] = Field(
+        default="default", description="With paper, every stage follows the two papers as printed."
+    )
+    paper: PaperSettings = Field(default=PaperSettings(), description="The paper profile's parameters.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _batch_daily(cls, values: Any) -> Any:
+        is_paper = isinstance(values, dict) and values.get("profile") == "paper"
+        return {"tick": timedelta(days=1)} | values if is_paper else values
+
+    @model_validator(mode="after")
+    def _check_profile(self) -> Self:
+        if self.profile != "paper":
+            if self.paper != PaperSettings():
+                raise ValueError("the paper's parameters apply only with the paper profile")
+        elif self.shards != 1:
+            raise ValueError("the paper profile fits one LDA to each batch, so shards must be 1")
+        elif find_spec("jieba") is None:
+            raise ValueError("the paper profile needs jieba: pip install 'rosewire[paper]'")
+        return self

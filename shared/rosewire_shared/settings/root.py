@@ -101,7 +101,10 @@ def _explain(fault: Mapping[str, Any], origins: Mapping[tuple[str, ...], str]) -
     reason = fault["msg"].removeprefix("Value error, ")
     if fault["type"] == "extra_forbidden":
         known = SECTIONS[place[0]].model_fields if len(place) == 2 else SECTIONS
-        guesses = get_close_matches(place[-1], known, n=2)
+        if len(fault["loc"]) > 2:
+            known = known[place[1]].annotation.model_fields
+        guesses = get_close_matches(fault["loc"][-1], known, n=2)
         reason = "there is no such setting" + (f"; did you mean {' or '.join(guesses)}?" if guesses else "")
     origin = f" (from {origins[place]})" if place in origins else ""
-    return f"{'.'.join(place)}{origin}: {reason}"
+    names = ".".join(name for name in fault["loc"] if isinstance(name, str))
+    return f"{names}{origin}: {reason}"
