@@ -60,7 +60,7 @@ def detect(
         for step in run_source(source, with_tick_for(source, chosen), findings):
             if isinstance(step, Feed):
                 ids += step.ids
-    events = findings.events()
+    events = findings.events
     return Detection(
         events=[event for event in events if not event.merged_into],
         merged=[event for event in events if event.merged_into],

@@ -2,6 +2,7 @@
 
 from array import array
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -65,8 +66,9 @@ class Findings:
             survivors[event.id] = survivors[event.merged_into] if event.merged_into else event.id
         return survivors
 
+    @cached_property
     def events(self) -> list[Event]:
-        """Every event ever announced, the best first and the merged ones last."""
+        """Once the run is over: every event ever announced, the best first and the merged ones last."""
         survivors = self._survivors()
         events = [
             replace(event, merged_into=survivors[event.id]) if event.merged_into else event

@@ -58,7 +58,7 @@ class OutputFolder:
     def publish(self, findings: Findings) -> None:
         self._database.close()
         write_report(self._draft / DATABASE_NAME, self._draft / REPORT_NAME)
-        self._write(EVENTS_NAME, [findings.events()])
+        self._write(EVENTS_NAME, [findings.events])
         self._write(DEVELOPMENTS_NAME, [findings.developments()])
         self._ids.seek(0)
         assigner = findings.assigner()

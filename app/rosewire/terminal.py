@@ -34,7 +34,7 @@ def show_findings(findings: Findings, source: PostSource, top: int, closing: str
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = _PIPE_WIDTH
-    events = [event for event in findings.events() if not event.merged_into]
+    events = [event for event in findings.events if not event.merged_into]
     if events and top:
         console.print(_table(events[:top]))
     skipped = source.skipped + findings.repeats

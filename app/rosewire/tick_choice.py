@@ -8,12 +8,10 @@ from rosewire.readers import PostSource
 from rosewire_shared.durations import milliseconds, parse_duration
 from rosewire_shared.settings.detection import DetectionSettings
 
-_ROUND_TICKS = tuple(
-    map(
-        parse_duration,
-        ["1s", "2s", "5s", "10s", "30s", "1m", "2m", "5m", "10m", "30m", "1h", "2h", "3h", "6h", "12h", "1d"],
-    )
-)
+_ROUND_COUNTS = {"s": (1, 2, 5, 10, 30), "m": (1, 2, 5, 10, 30), "h": (1, 2, 3, 6, 12), "d": (1, 2, 7)}
+_ROUND_TICKS = [
+    parse_duration(f"{count}{unit}") for unit, counts in _ROUND_COUNTS.items() for count in counts
+]
 # Longer ticks are quicker to run; shorter ones show more exactly when each event would have been announced.
 _POSTS_PER_TICK = 2500
 _FEWEST_TICKS = 20

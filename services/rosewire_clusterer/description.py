@@ -33,7 +33,7 @@ def describe(
         for term in spellings.keys() - terms:
             del spellings[term]
     if missing := [term for term in terms if term not in spellings]:
-        spellings |= find_spellings(missing, head["term"][head["weight"] > 0.4 * head["weight"][0]], posts)
+        spellings |= find_spellings(missing, head["term"][head["weight"] > 0.25 * head["weight"][0]], posts)
 
     del event.words[:], event.keywords[:]
     total = float(words["weight"].sum())

@@ -1,6 +1,7 @@
 """One announced event: what is remembered of it, and the messages that tell of it."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -20,10 +21,11 @@ from rosewire_shared.v1.post_pb2 import Post
 
 RECENT_POSTS = 100
 # An event is described again when it has grown by this share; its size and times are always current.
-_GROWTH_TO_DESCRIBE = 0.05
+_GROWTH_TO_DESCRIBE = 0.1
 # These keep a message well under Kafka's 1 MB, so that any consumer can read it whole.
 _RUN_BYTES = 200_000
 _QUOTED_CHARACTERS = 5000
+_NO_POSTS = Posts.joined([])
 
 
 def event_id(stream: str, number: int) -> str:
@@ -33,7 +35,7 @@ def event_id(stream: str, number: int) -> str:
 class LiveEvent:
     def __init__(self, message: Event) -> None:
         self._message = message
-        self._recent = self._typical = self._inherited = Posts.joined([])
+        self._recent = self._typical = self._inherited = _NO_POSTS
         self._spellings: dict[int, str] = {}
         self._first_ms = self._last_ms = self._described_size = self._deliveries = 0
         self._substance = 0.0
@@ -66,12 +68,12 @@ class LiveEvent:
         message = self._message
         if len(posts):
             self._extend(int(posts.times_ms[0]), int(posts.times_ms[-1]), self._quote(posts, 0), len(posts))
-        known = Posts.joined([self._recent, posts])
+        known = Posts.joined([self._recent, posts]) if len(self._recent) else posts
         self._recent = _latest(known)
         message.burst = max(message.burst, burst_of(words))
         if message.size >= (1 + _GROWTH_TO_DESCRIBE) * self._described_size:
             described_size, self._described_size = self._described_size, message.size
-            known = Posts.joined([self._typical, known])
+            known = Posts.joined([self._typical, known]) if len(self._typical) else known
             # Each description speaks for the posts since the last.
             new_share = 1 - described_size / message.size
             self._substance += new_share * (substance_of(words, self._recent or known) - self._substance)
@@ -103,14 +105,15 @@ class LiveEvent:
         return report
 
     def deliver(self, posts: Posts, tick: Tick) -> Iterator[EventPosts]:
-        inherited, self._inherited = self._inherited, self._inherited.take(np.arange(0))
-        if len(inherited):
-            yield self._delivery(tick, EventPosts(inherited=inherited.to_message()))
-        if len(posts):
-            runs = np.cumsum(_sizes(posts)) // _RUN_BYTES
-            starts = np.flatnonzero(runs[1:] != runs[:-1]) + 1
-            for run in map(posts.take, np.split(np.arange(len(posts)), starts)) if len(starts) else [posts]:
-                yield self._delivery(tick, EventPosts(posts=run.to_message()))
+        if len(self._inherited):
+            yield self._delivery(tick, EventPosts(inherited=self._inherited.to_message()))
+            self._inherited = _NO_POSTS
+        runs = [posts] if len(posts) else []
+        if _is_bulky(posts):
+            starts = np.flatnonzero(np.diff(np.cumsum(_sizes(posts)) // _RUN_BYTES)) + 1
+            runs = list(map(posts.take, np.split(np.arange(len(posts)), starts)))
+        for run in runs:
+            yield self._delivery(tick, EventPosts(posts=run.to_message()))
 
     def close(self, tick: Tick) -> EventPosts:
         return self._delivery(tick, EventPosts(closed=True))
@@ -156,10 +159,15 @@ def _sizes(posts: Posts) -> Array:
     return sizes
 
 
+def _is_bulky(posts: Posts) -> bool:
+    characters = sum(map(len, chain(posts.ids.tolist(), posts.authors.tolist(), posts.texts.tolist())))
+    return 4 * characters + posts.tokens.nbytes + 2 * posts.rows.nbytes > _RUN_BYTES
+
+
 def _latest(posts: Posts) -> Posts:
     """The last few posts, as many as one message may hold."""
     if len(posts) > RECENT_POSTS:
         posts = posts.take(np.arange(len(posts) - RECENT_POSTS, len(posts)))
-    if 4 * sum(map(len, posts.texts)) + posts.tokens.nbytes > _RUN_BYTES:
+    if _is_bulky(posts):
         posts = posts.take(np.flatnonzero(np.cumsum(_sizes(posts)[::-1])[::-1] <= _RUN_BYTES))
     return posts

@@ -19,7 +19,7 @@ class Judge:
     """The rule for one tick. The more of the stream is about events, the less it asks."""
 
     def __init__(self, event_share: float, tuning: ClusterTuning) -> None:
-        self._tuning, self._event_share = tuning, event_share
+        self._tuning, self._is_among_events = tuning, event_share >= 0.5
         self.least_posts = tuning.least_posts - event_share * (
             tuning.least_posts - tuning.least_posts_among_events
         )
@@ -27,23 +27,23 @@ class Judge:
     def is_news(self, words: Array, waiting: list[Single]) -> bool:
         """`words` are the cluster's, heaviest first; `waiting` are its posts that are in no event yet."""
         tuning, top = self._tuning, words[:_TOP_WORDS]
-        bursts = top["burst"].tolist()
-        if self._event_share < 0.5:
-            partners = [burst >= tuning.partner_burst for burst in bursts]
-            if sum(partners) < 2 or max(bursts) < tuning.least_burst:
-                return False
-            top = top[partners]
-        elif not ((top["burst"] >= tuning.least_burst) | (_lifts(top) >= tuning.least_lift)).any():
+        is_telling = top["burst"] >= tuning.least_burst
+        if self._is_among_events:
+            is_telling |= _lifts(top) >= tuning.least_lift
+        else:
+            top = top[top["burst"] >= tuning.partner_burst]
+        if len(top) < 2 or not is_telling.any():
             return False
-        elif len(waiting) >= tuning.large_posts_among_events:
-            return voices_in(Posts.from_singles(waiting).rows) >= tuning.least_voices
         posts = Posts.from_singles(waiting[-_JUDGED_POSTS:])
-        together = _together(top, posts)
-        least = max(
-            tuning.together_posts * self.least_posts,
-            tuning.together_share * (1 - self._event_share) * len(posts),
+        if self._is_among_events and len(posts) >= tuning.large_posts_among_events:
+            agreeing = posts.rows.compress(_uses(top["term"].copy(), posts.tokens, posts.offsets).any(axis=1))
+        else:
+            agreeing = _agreeing(top, posts, tuning.together_posts)
+        share = tuning.together_share_among_events if self._is_among_events else tuning.together_share
+        return (
+            len(agreeing) >= share * len(posts)
+            and voices_in(agreeing) >= tuning.least_voices - self._is_among_events
         )
-        return len(together) >= least and voices_in(together) >= tuning.least_voices - self._event_share
 
 
 def _lifts(words: Array) -> Array:
@@ -67,7 +67,7 @@ def voices_in(rows: Array) -> int:
 def substance_of(words: Array, posts: Posts) -> float:
     """From 0 to 1, by a sample of an event's posts: how independent, how agreed, and how much about names."""
     top = words[:_TOP_WORDS]
-    agreed = voices_in(_together(top, posts)) / len(posts)
+    agreed = voices_in(_agreeing(top, posts, 2)) / len(posts)
     independent = voices_in(posts.rows) / len(posts)
     return float(agreed * independent * (0.25 + 0.75 * _name_share(top["term"].copy(), posts.tokens)))
 
@@ -76,26 +76,28 @@ def score_of(size: int, burst: float, substance: float) -> float:
     return size * substance * min(max(burst, 1.0), _STRONG_BURST) / _STRONG_BURST
 
 
-def _together(words: Array, posts: Posts) -> Array:
-    """The rows of the posts that have two or more of these words."""
-    return posts.rows[_count_terms(words["term"].copy(), posts.tokens, posts.offsets) >= 2]
+def _agreeing(words: Array, posts: Posts, least_together: int) -> Array:
+    """The rows of the posts that have a pair of these words which at least so many posts have."""
+    uses = _uses(words["term"].copy(), posts.tokens, posts.offsets)
+    pairs = np.triu(uses.T @ uses, 1) >= least_together
+    return posts.rows.compress((uses @ pairs * uses).any(axis=1))
 
 
 @kernel
-def _count_terms(terms: Array, tokens: Array, offsets: Array) -> Array:
-    """How many of these terms each post has. A hashtag with its parts, or overlapping fragments, count once."""
-    counts = np.zeros(len(offsets) - 1, np.int64)
-    for post in range(len(counts)):
+def _uses(terms: Array, tokens: Array, offsets: Array) -> Array:
+    """1 where a post has a term. Of a hashtag and its parts, or of overlapping fragments, only the first counts."""
+    uses = np.zeros((len(offsets) - 1, len(terms)), np.int64)
+    for post in range(len(uses)):
         counted_to = whole_end = 0
         for token in tokens[offsets[post] : offsets[post + 1]]:
             if token.flags & (HASHTAG | MENTION) and not token.flags & PART:
                 whole_end = token.start + token.length
             is_repeat = token.flags & (HASHTAG | MENTION | FRAGMENT) and token.start < counted_to
-            for term in terms:
-                if token.term == term and not is_repeat:
-                    counts[post] += 1
+            for term in range(len(terms)):
+                if token.term == terms[term] and not is_repeat:
+                    uses[post, term] = 1
                     counted_to = max(whole_end, token.start + token.length)
-    return counts
+    return uses
 
 
 @kernel

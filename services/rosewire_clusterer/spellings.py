@@ -1,6 +1,6 @@
 """From hashed terms back to words as people wrote them."""
 
-from collections import Counter
+from collections import defaultdict
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from rosewire_shared.compiled import Array, inner_kernel, kernel
 from rosewire_shared.key_table import ABSENT, lookup, table_of
 from rosewire_shared.posts import FRAGMENT, HASHTAG, MENTION, PART, Posts
 
-_SAMPLES = 5  # Uses of a term among which the commonest spelling is taken.
+_SAMPLES = 3  # Uses of a term among which the commonest spelling is taken.
 
 
 def find_spellings(terms: list[int], company: Array, posts: Posts) -> dict[int, str]:
@@ -18,38 +18,47 @@ def find_spellings(terms: list[int], company: Array, posts: Posts) -> dict[int, 
     """
     wanted = table_of(np.array(terms, np.uint64), len(terms))
     uses = _find_uses(wanted, len(terms), table_of(company, len(company)), posts.tokens, posts.offsets)
-    texts, found = posts.texts, {}
-    for term, samples in zip(terms, uses.tolist(), strict=True):
-        words = [texts[post][start:end] for post, start, end, _ in samples if end]
-        if words:
-            word = words[0] if len(set(words)) == 1 else Counter(words).most_common(1)[0][0]
-            found[term] = f"@{word}" if samples[0][3] == MENTION else word
-    return found
+    texts, spellings = posts.texts.tolist(), defaultdict(list)
+    for term, post, start, end, form in uses.tolist():
+        word = texts[post][start:end]
+        spellings[terms[term]].append(f"@{word}" if form == MENTION else word)
+    return {term: max(words, key=words.count) for term, words in spellings.items()}
 
 
 @kernel
 def _find_uses(wanted: Array, count: int, company: Array, tokens: Array, offsets: Array) -> Array:
-    """For each term, some rows of post, start, end and form. Plain words win over hashtags and names."""
-    uses, filled = np.zeros((count, _SAMPLES, 4), np.int64), np.zeros(count, np.int64)
+    """A few uses of each term, as rows of term, post, start, end and form. Plain words win over hashtags and names."""
+    uses, filled, forms = (
+        np.zeros((count * _SAMPLES, 5), np.int64),
+        np.zeros(count, np.int64),
+        np.zeros(count, np.int64),
+    )
     for post in range(len(offsets) - 1):
         own = tokens[offsets[post] : offsets[post + 1]]
         for position in range(len(own)):
             term, form = lookup(wanted, own[position].term), own[position].flags & (HASHTAG | MENTION)
             if term == ABSENT or own[position].flags & PART:
                 continue
-            if filled[term] and form == 0 and uses[term, 0, 3]:
-                uses[term], filled[term] = 0, 0
-            if filled[term] < _SAMPLES and (filled[term] == 0 or form == uses[term, 0, 3]):
-                first, last = _reach(own, position, -1, company), _reach(own, position, 1, company)
-                use = uses[term, filled[term]]
-                use[0], use[1], use[2], use[3] = (
+            if filled[term] == 0 or (form == 0 and forms[term]):
+                filled[term], forms[term] = 0, form
+            if filled[term] < _SAMPLES and form == forms[term]:
+                first, last = own[_reach(own, position, -1, company)], own[_reach(own, position, 1, company)]
+                use = uses[term * _SAMPLES + filled[term]]
+                use[0], use[1], use[2], use[3], use[4] = (
+                    term,
                     post,
-                    own[first].start,
-                    own[last].start + own[last].length,
+                    first.start,
+                    last.start + last.length,
                     form,
                 )
                 filled[term] += 1
-    return uses
+    kept = 0
+    for row in range(len(uses)):
+        if row % _SAMPLES < filled[row // _SAMPLES]:
+            for column in range(5):
+                uses[kept, column] = uses[row, column]
+            kept += 1
+    return uses[:kept]
 
 
 @inner_kernel

@@ -15,11 +15,12 @@ class ClusterTuning(NamedTuple):
     least_posts: int = 7
     least_burst: float = 4.0  # Of one top word,
     partner_burst: float = 3.0  # and of another.
-    together_posts: float = 0.4  # Posts with two such words, as a share of least_posts,
-    together_share: float = 0.3  # and of all the cluster's posts,
+    together_posts: int = 3  # Posts with one pair of such words,
+    together_share: float = 0.3  # the share of the cluster's posts with any such pair,
     least_voices: int = 3  # in so many independent wordings.
 
     # Where the stream is all about events, nothing need burst.
     least_posts_among_events: int = 3
+    together_share_among_events: float = 0.15
     large_posts_among_events: int = 40  # A cluster this large may rest on one word.
     least_lift: float = 10.0  # A top word must still be this much commoner than in the language.

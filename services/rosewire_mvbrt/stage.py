@@ -22,7 +22,11 @@ _SNAPSHOT = ("mvbrt", 1)
 
 class MvbrtStage(StatefulStage[TopicTick]):
     def __init__(self, settings: DetectionSettings, tuning: TreeTuning | None = None) -> None:
-        self._horizon_ms, self._tuning = milliseconds(settings.horizon), tuning or TreeTuning()
+        # A tick's posts can be a whole tick older than its end, and still have their horizon behind them.
+        self._horizon_ms, self._tuning = (
+            milliseconds(settings.horizon + settings.tick),
+            tuning or TreeTuning(),
+        )
         self._gatherer = TickGatherer(TopicTick)
         self._forests: dict[str, Forest] = {}
 

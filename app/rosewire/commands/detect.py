@@ -79,6 +79,7 @@ def _detect(
             from rosewire.output import OutputFolder
             from rosewire.running import run_source
             from rosewire.tick_choice import with_tick_for
+            from rosewire_gateway.page.report import REPORT_NAME
             from rosewire_shared.durations import format_duration
             from rosewire_shared.feed import Feed
 
@@ -95,4 +96,6 @@ def _detect(
                 progress.update(task, description="Writing")
                 folder.publish(findings)
     ticks = f", at a tick of {format_duration(settings.tick)}" if source.timed_total else ""
-    show_findings(findings, source, top, f"Results are in {out}{ticks}.")
+    show_findings(
+        findings, source, top, f"Results are in {out}{ticks}. To read them, open {out / REPORT_NAME}"
+    )
