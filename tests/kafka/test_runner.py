@@ -6,6 +6,7 @@ import threading
 import time
 
 import pytest
+from kafka.errors import KafkaConnectionError
 
 from kafka import TopicPartition
 from kafka_harness import SESSION_TIMEOUT_S, fetch, running, wait_for
@@ -216,3 +217,20 @@ def test_topics_that_would_give_wrong_results_are_refused(new_topics):
         wait_for(lambda: len(admin.describe_topics(feeds)[0]["partitions"]) == 3, "the new partition")
         with pytest.raises(KafkaSetupError, match="had 2 partitions and now has 3"):
             ensure_topics(admin, topics.settings)
+
+
+def test_a_poll_that_meets_an_outage_does_not_end_the_service(new_topics):
+    topics = new_topics()
+    with as_mvbrt(topics) as runner:
+        faults, poll = [KafkaConnectionError()], runner.member.consumer.poll
+
+        def failing_once(timeout_ms):
+            if faults:
+                raise faults.pop()
+            return poll(timeout_ms)
+
+        runner.member.consumer.poll = failing_once
+        wait_for(lambda: not faults, "the fault")
+        send_ticks(topics, 1)
+        wait_for(lambda: runner.ended.done() or totals(topics), "the output")
+    assert totals(topics) == [1]

@@ -5,14 +5,15 @@ import math
 import time
 from collections import OrderedDict, deque
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Self
 
-from kafka.errors import CommitFailedError, KafkaTimeoutError, RebalanceInProgressError
+from kafka.errors import KafkaError
 
 from rosewire.client.addressing import Kafka, settings_of
 from rosewire_shared.kafka.connection import explained_errors, new_consumer
 from rosewire_shared.kafka.records import Record, decode
+from rosewire_shared.kafka.retries import is_passing, poll_records
 from rosewire_shared.kafka.topics import PUBLIC_MESSAGES, partitions_of
 from rosewire_shared.records.options import BadRecordError
 from rosewire_shared.stage import Channel
@@ -82,13 +83,16 @@ class Subscriber:
                 remaining_s = heard_at + quiet_s - time.monotonic()
                 if remaining_s <= 0:
                     return
-                for records in self._consumer.poll(1000 * min(remaining_s, 2)).values():
+                for records in poll_records(self._consumer, 1000 * min(remaining_s, 2)).values():
                     self._polled += records
 
     def _commit(self) -> None:
         if self._group:
-            with suppress(CommitFailedError, RebalanceInProgressError, KafkaTimeoutError):  # They come again.
+            try:
                 self._consumer.commit()
+            except KafkaError as error:
+                if not is_passing(error):  # Or else the changes only come again.
+                    raise
 
     def _fresh(self, record: Record) -> Change | None:
         try:

@@ -5,10 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from kafka import TopicPartition
-
 from rosewire_shared.kafka.connection import new_consumer
 from rosewire_shared.kafka.records import TYPE_HEADER, Kind, Record, decode, header, parse, type_name
-from rosewire_shared.kafka.retries import patiently
+from rosewire_shared.kafka.retries import patiently, poll_records
 from rosewire_shared.kafka.topics import CHUNKS, full_name
 from rosewire_shared.records.options import BadRecordError
 from rosewire_shared.settings.kafka import KafkaSettings
@@ -38,7 +37,7 @@ class LogReader:
         self._consumer.seek(partition, offsets.start)
         position = offsets.start
         while position < offsets.stop:
-            records = self._consumer.poll(1000).get(partition, [])
+            records = poll_records(self._consumer, 1000).get(partition, [])
             yield from (record for record in records if record.offset in offsets)
             position = records[-1].offset + 1 if records else max(position, self.bounds(name, number).start)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from google.protobuf import json_format
 from kafka.coordinator.assignors.sticky.sticky_assignor import StickyPartitionAssignor
-from kafka.errors import CommitFailedError, KafkaError, RebalanceInProgressError
+from kafka.errors import KafkaError
 
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata
 from rosewire_shared.durations import milliseconds
@@ -15,7 +15,7 @@ from rosewire_shared.kafka import metrics
 from rosewire_shared.kafka.connection import REQUEST_TIMEOUT_MS, new_consumer
 from rosewire_shared.kafka.monitor import Monitor
 from rosewire_shared.kafka.records import Record
-from rosewire_shared.kafka.retries import is_passing
+from rosewire_shared.kafka.retries import is_passing, poll_records
 from rosewire_shared.kafka.topics import Service, full_name
 from rosewire_shared.settings.root import Settings
 from rosewire_shared.v1.feeds_pb2 import Progress
@@ -91,9 +91,7 @@ class Member:
 
     def poll(self) -> dict[Any, list[Record]] | None:
         """None after a rebalance: the caller must then seek in each partition of `consumer.assignment()`."""
-        records: dict[Any, list[Record]] = self.consumer.poll(
-            _JOINING_POLL_MS if self.is_joining else _POLL_MS
-        )
+        records = poll_records(self.consumer, _JOINING_POLL_MS if self.is_joining else _POLL_MS)
         if self._seen_rebalances == self._rebalances.count:
             return records
         self._seen_rebalances = self._rebalances.count
@@ -121,7 +119,7 @@ class Member:
             self.consumer.commit(offsets, timeout_ms=REQUEST_TIMEOUT_MS)
             ends = self.consumer.end_offsets(list(places), REQUEST_TIMEOUT_MS) if places else {}
         except KafkaError as error:
-            if not (is_passing(error) or isinstance(error, CommitFailedError | RebalanceInProgressError)):
+            if not is_passing(error):
                 raise
             _log.warning("offsets were not committed", extra={"error": str(error)})
             return

@@ -11,6 +11,7 @@ from kafka.errors import KafkaTimeoutError
 from rosewire_shared.kafka import metrics
 from rosewire_shared.kafka.connection import MAX_PUBLIC_RECORD_BYTES, new_producer
 from rosewire_shared.kafka.records import CHUNK_BYTES, DeadLetter, Headers, encode, pieces
+from rosewire_shared.kafka.retries import patiently
 from rosewire_shared.kafka.topics import CHUNKS, DEAD_LETTERS, DELETES, PUBLIC_MESSAGES, full_name
 from rosewire_shared.settings.kafka import KafkaSettings
 from rosewire_shared.stage import Channel, Output
@@ -57,7 +58,12 @@ class Outbox:
         """Returns the record's future. `flush` waits for it in any case."""
         if self._pending_bytes > _MAX_PENDING_BYTES or len(self._pending) > _MAX_PENDING_RECORDS:
             self.flush()
-        future = self._producer.send(full_name(self._kafka, name), value, key, headers, partition)
+        # The first record for a topic needs an answer from Kafka before it can even be queued.
+        future = patiently(
+            lambda: self._producer.send(full_name(self._kafka, name), value, key, headers, partition)
+        )
+        if future.failed():
+            raise future.exception
         self._pending.append(future)
         self._pending_bytes += len(value)
         metrics.RECORDS_WRITTEN.labels(name).inc()

@@ -4,17 +4,20 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from kafka.errors import KafkaError, KafkaTimeoutError
+from kafka.errors import CommitFailedError, KafkaError, KafkaTimeoutError, RebalanceInProgressError
+
+from rosewire_shared.kafka.records import Record
 
 Answer = TypeVar("Answer")
+_PASSING = (KafkaTimeoutError, CommitFailedError, RebalanceInProgressError)
 _log = logging.getLogger(__name__)
 
 
 def is_passing(error: Exception) -> bool:
     """Whether asking again may work."""
-    return isinstance(error, KafkaTimeoutError) or bool(getattr(error, "retriable", False))
+    return isinstance(error, _PASSING) or bool(getattr(error, "retriable", False))
 
 
 def patiently(request: Callable[[], Answer], patience_s: float = math.inf) -> Answer:
@@ -28,3 +31,15 @@ def patiently(request: Callable[[], Answer], patience_s: float = math.inf) -> An
                 raise
             _log.info("waiting for Kafka", extra={"error": str(error)})
             time.sleep(1)
+
+
+def poll_records(consumer: Any, timeout_ms: float) -> dict[Any, list[Record]]:
+    """kafka-python's poll waits out an outage, but raises if it meets one while looking for its group."""
+    try:
+        records: dict[Any, list[Record]] = consumer.poll(timeout_ms)
+    except KafkaError as error:
+        if not is_passing(error):
+            raise
+        time.sleep(timeout_ms / 1000)
+        return {}
+    return records
