@@ -6,7 +6,7 @@ import unicodedata
 
 # html.unescape raises on thousands of digits, and no character has this many.
 _OVERLONG_REFERENCE = re.compile(r"&#[0-9]{20,};?")
-# Composing is quadratic in a run of accents, so a long text goes in pieces, cut at a space where there is one.
+# Composing is quadratic in a run of accents, so a long text goes in pieces, cut at spaces if it has any.
 _PIECE_LENGTH = 500
 _PIECE = re.compile(rf".{{1,{_PIECE_LENGTH}}}(?:\s|\Z)|.{{{_PIECE_LENGTH}}}", re.DOTALL)
 

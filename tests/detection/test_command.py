@@ -1,0 +1,119 @@
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from rosewire.cli import main
+from streaming import SAMPLE
+
+RESULTS = ["events.jsonl", "assignments.jsonl", "developments.jsonl"]
+COMMAND = [sys.executable, "-m", "rosewire", "detect"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """`rosewire detect` in this process and an empty folder. Gives its exit status and what it printed."""
+    monkeypatch.chdir(tmp_path)
+    handler = signal.getsignal(signal.SIGTERM)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["rosewire", "detect", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, "".join(capsys.readouterr())
+
+    yield run
+    signal.signal(signal.SIGTERM, handler)
+
+
+def records(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def contents(folder):
+    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
+
+
+def test_every_line_is_in_an_event_or_chatter_or_skipped(run, tmp_path):
+    lines = SAMPLE.read_bytes().splitlines()
+    (tmp_path / "posts.jsonl").write_bytes(b"\n".join([*lines, b"{broken", b'{"id": "bare"}', lines[300]]))
+    status, printed = run("posts.jsonl")
+    summary = re.search(r"Read (\d+) posts: (\d+) in (\d+) events, (\d+) chatter, (\d+) skipped", printed)
+    read, in_events, event_count, chatter, skipped = map(int, summary.groups())
+    assert (status, read, skipped, in_events + chatter) == (0, len(lines) + 3, 3, len(lines))
+    assert f"line {len(lines) + 1}" in printed
+
+    assignments = records(tmp_path / "out" / "assignments.jsonl")
+    assert sorted(row["id"] for row in assignments) == sorted(json.loads(line)["id"] for line in lines)
+    homes = [row["event"] for row in assignments]
+    events = [event for event in records(tmp_path / "out" / "events.jsonl") if not event["merged_into"]]
+    assert (homes.count(None), len(events)) == (chatter, event_count)
+    assert {event["id"]: event["size"] for event in events} == {
+        home: homes.count(home) for home in homes if home
+    }
+
+
+def test_word_lists_shape_the_keywords(run, tmp_path):
+    (tmp_path / "posts.jsonl").write_text(SAMPLE.read_text("utf-8").replace("小熊猫", "小熊猫-2号"), "utf-8")
+    (tmp_path / "terms.txt").write_text("小熊猫-2号\r\nPort Ellery\r\n", "utf-8-sig")
+    (tmp_path / "stop.txt").write_text("whale\n")
+    assert run("posts.jsonl", "--dictionary", "terms.txt", "--stop-words", "stop.txt")[0] == 0
+    events = records(tmp_path / "out" / "events.jsonl")
+    keywords = {keyword["word"] for event in events for keyword in event["keywords"]}
+    assert {"小熊猫-2号", "Port Ellery", "humpback"} <= keywords
+    assert "whale" not in keywords
+
+
+def test_hash_seeds_do_not_change_a_byte(tmp_path):
+    for seed in "12":
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        subprocess.run([*COMMAND, SAMPLE, "--out", tmp_path / seed], env=environment, check=True)
+    for name in RESULTS:
+        assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "2" / name).read_bytes() != b""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda stop: stop.name)
+def test_an_interrupted_run_leaves_earlier_output_whole(run, tmp_path, stop):
+    out = tmp_path / "out"
+    run(SAMPLE)
+    earlier = contents(out)
+    with subprocess.Popen([*COMMAND, "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            process.stdin.write(SAMPLE.read_bytes())
+            process.stdin.flush()
+            while process.poll() is None and not any(out.glob(".draft-*/*")):
+                time.sleep(0.05)
+            process.send_signal(stop)
+            assert process.wait(60) != 0
+            assert b"Traceback" not in process.stderr.read()
+        finally:
+            process.kill()
+    left = contents(out)
+    assert {name: left[name] for name in earlier} == earlier
+    assert left.keys() == earlier.keys() or stop == signal.SIGKILL
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["absent.jsonl"], "absent.jsonl"),
+        ([SAMPLE, "--tick", "soon"], "tick"),
+        ([SAMPLE, "--tick", "0s"], "tick"),
+        ([SAMPLE, "--dictionary", "absent.txt"], "absent.txt"),
+        ([SAMPLE, "--config", "absent.toml"], "absent.toml"),
+        ([SAMPLE, "--out", "taken"], "taken"),
+        (["numbers.jsonl"], "text"),
+    ],
+)
+def test_a_mistake_is_named_in_one_line(run, tmp_path, arguments, named):
+    (tmp_path / "taken").write_text("a file")
+    (tmp_path / "numbers.jsonl").write_text('{"id": 1, "likes": 3}\n')
+    status, printed = run(*arguments)
+    assert status == 1
+    assert re.fullmatch(rf"rosewire: .*{named}.*\n", printed)
+    assert not (tmp_path / "out" / "events.jsonl").exists()
