@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from itertools import count, takewhile
 from typing import Any, cast
 
 from rosewire.errors import UserError
 from rosewire.readers import PostSource, ReadOptions, open_posts
 from rosewire_detector.learning import NEW_NOVELTY
-from rosewire_detector.model import EventModel
+from rosewire_detector.model import EventModel, Model
 from rosewire_shared.compiled import unpack
 from rosewire_shared.posts import ROW
 from rosewire_shared.settings.detection import DetectionSettings
-from rosewire_shared.v1.pipeline_pb2 import Position, TermBatch
+from rosewire_shared.v1.pipeline_pb2 import Position, StreamPosts, TermBatch
 from rosewire_tokenizer.stage import TokenizerStage
 
 USUAL_TOPIC_FIELD = "topic"
@@ -71,19 +72,32 @@ def _is_about_topic(error: UserError) -> bool:
 
 
 def score_source(source: PostSource, settings: DetectionSettings) -> Iterator[list[Novelty]]:
-    """The scores of each feed, in its order."""
-    tokenizer = TokenizerStage(settings.model_copy(update={"shards": 1}))
-    models: defaultdict[str, EventModel] = defaultdict(EventModel)
-    for feed in source.feeds():
-        batch = feed.to_batch(Position(partitions=1), time.time_ns() // 1_000_000, range(len(feed)))
-        (output,) = tokenizer.process(batch)
-        scores = {}
-        for part in cast(TermBatch, output.message).streams:
+    """Scores in the order of the posts. From live input, none waits for another topic's epoch to fill."""
+    batches = _analysed(source, settings)
+    models: defaultdict[str, Model] = defaultdict(EventModel)
+    if settings.profile == "paper":
+        from rosewire_detector.paper.model import EpochModel, in_whole_epochs
+
+        batches = in_whole_epochs(batches, settings.paper.epoch_posts)
+        models = defaultdict(lambda: EpochModel(settings.paper))
+    scores, given = {}, 0
+    for batch in batches:
+        for part in batch:
+            sequences = unpack(part.posts.rows, ROW)["sequence"].tolist()
             novelties = models[part.stream].read(part.posts).scores["novelty"].tolist()
-            for index, novelty in zip(
-                unpack(part.posts.rows, ROW)["sequence"].tolist(), novelties, strict=True
-            ):
-                scores[index] = Novelty(
-                    feed.ids[index], part.stream, round(novelty, 6), novelty >= NEW_NOVELTY
-                )
-        yield [scores[index] for index in range(len(feed))]
+            for sequence, post_id, novelty in zip(sequences, part.posts.ids[:], novelties, strict=True):
+                scores[sequence] = Novelty(post_id, part.stream, round(novelty, 6), novelty >= NEW_NOVELTY)
+        ready = sorted(scores) if source.is_live else list(takewhile(scores.__contains__, count(given)))
+        given += len(ready)
+        yield list(map(scores.pop, ready))
+
+
+def _analysed(source: PostSource, settings: DetectionSettings) -> Iterator[list[StreamPosts]]:
+    """Each feed's posts, by topic."""
+    tokenizer, taken = TokenizerStage(settings.model_copy(update={"shards": 1})), 0
+    for feed in source.feeds():
+        sequences = range(taken, taken := taken + len(feed))
+        (output,) = tokenizer.process(
+            feed.to_batch(Position(partitions=1), time.time_ns() // 10**6, sequences)
+        )
+        yield list(cast(TermBatch, output.message).streams)

@@ -21,10 +21,13 @@ class EmbeddedTrees:
         self.leaf_nodes = np.flatnonzero(self.nodes["leaf"])
 
     def clusters(self, tuning: ClusterTuning) -> list[list[LeafNews]]:
+        return self.grouped(spectral_clusters(self.embeddings[self.leaf_nodes], tuning))
+
+    def grouped(self, clusters: list[Array]) -> list[list[LeafNews]]:
+        """The leaves at these positions among the leaves."""
         leaves = self.nodes.take(self.leaf_nodes)
         words = self.words.take(self.leaf_nodes).packed()
         news = list(zip(leaves["leaf"].tolist(), leaves["size"].tolist(), words, strict=True))
-        clusters = spectral_clusters(self.embeddings[self.leaf_nodes], tuning)
         return [[news[position] for position in cluster.tolist()] for cluster in clusters]
 
     def above(self, leaves: Array) -> tuple[Array, Array, Array, Array]:

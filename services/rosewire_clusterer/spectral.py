@@ -65,12 +65,21 @@ def _components(affinity: Array) -> tuple[Array, Array, Array]:
 
 def _cut(affinity: Array, near_zero: float) -> Array:
     """A label for each point of one component."""
-    scale = affinity.sum(axis=1) ** -0.5
     # These are one minus the eigenvalues of the normalised Laplacian.
-    values, vectors = np.linalg.eigh(scale[:, None] * affinity * scale)
-    basis = vectors[:, values > 1 - near_zero]
+    values, vectors = np.linalg.eigh(normalised(affinity))
+    return assign(vectors[:, values > 1 - near_zero])
+
+
+def normalised(affinity: Array) -> Array:
+    scale = affinity.sum(axis=1) ** -0.5
+    scaled: Array = scale[:, None] * affinity * scale
+    return scaled
+
+
+def assign(basis: Array) -> Array:
+    """A label for each row of some eigenvectors: as many clusters as there are columns."""
     if basis.shape[1] <= 1:
-        return np.zeros(len(affinity), np.int64)
+        return np.zeros(len(basis), np.int64)
     from scipy.linalg import qr  # Seldom needed, and slow to import.
 
     pivots = qr(basis.T, mode="r", pivoting=True)[1][: basis.shape[1]]

@@ -21,16 +21,22 @@ _SNAPSHOT = ("clusterer", 1)
 
 
 class _Stream:
-    def __init__(self, tuning: ClusterTuning) -> None:
-        self._tuning = tuning
-        self._tracker = Tracker(tuning)
+    def __init__(self, settings: DetectionSettings, tuning: ClusterTuning) -> None:
+        if settings.profile == "paper":
+            from rosewire_clusterer.paper import AcceptAll, clusters_of
+
+            self._tracker = Tracker(tuning, AcceptAll)
+            self._clusters_of = lambda part: clusters_of(part, settings.paper.tau)
+        else:
+            self._tracker = Tracker(tuning)
+            self._clusters_of = lambda part: part.clusters(tuning)
         self._events: dict[int, LiveEvent] = {}
 
     def apply(self, parts: list[TreeGroups]) -> Iterator[Event | EventPosts]:
         first, tracker, events = parts[0], self._tracker, self._events
         tick, trees = first.tick, list(map(EmbeddedTrees, parts))
         changes = tracker.update(
-            [cluster for part in trees for cluster in part.clusters(self._tuning)],
+            [cluster for part in trees for cluster in self._clusters_of(part)],
             Posts.from_message(first.posts),
             unpack(first.post_leaves, np.uint64),
             unpack(first.retired_leaves, np.uint64).reshape(-1, 2),
@@ -64,7 +70,7 @@ class _Stream:
 
 class ClustererStage(StatefulStage[TreeGroups]):
     def __init__(self, settings: DetectionSettings, tuning: ClusterTuning | None = None) -> None:
-        self._tuning = tuning or ClusterTuning()
+        self._settings, self._tuning = settings, tuning or ClusterTuning()
         self._gatherer = TickGatherer(TreeGroups)
         self._streams: dict[str, _Stream] = {}
 
@@ -78,7 +84,7 @@ class ClustererStage(StatefulStage[TreeGroups]):
 
     def _stream(self, name: str) -> _Stream:
         if name not in self._streams:
-            self._streams[name] = _Stream(self._tuning)
+            self._streams[name] = _Stream(self._settings, self._tuning)
         return self._streams[name]
 
     def snapshot(self) -> bytes:

@@ -45,8 +45,8 @@ class Changes:
 
 
 class Tracker:
-    def __init__(self, tuning: ClusterTuning) -> None:
-        self._tuning = tuning
+    def __init__(self, tuning: ClusterTuning, judge: type[Judge] = Judge) -> None:
+        self._tuning, self._judge = tuning, judge
         self._leaves: dict[int, _Leaf] = {}
         self._members: dict[int, dict[int, _Leaf]] = {}
         self._last_event = NO_EVENT
@@ -60,7 +60,7 @@ class Tracker:
     def update(
         self, news: list[list[LeafNews]], posts: Posts, post_leaves: Array, retired: Array, event_share: float
     ) -> Changes:
-        changes, judge = Changes(), Judge(event_share, self._tuning)
+        changes, judge = Changes(), self._judge(event_share, self._tuning)
         clusters = [[self._refresh(*leaf) for leaf in cluster] for cluster in news]
         self._retire(retired.tolist(), changes)
         for leaf_id, single in zip(post_leaves.tolist(), posts.singles(), strict=True):

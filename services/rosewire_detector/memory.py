@@ -103,7 +103,7 @@ def new_memory() -> Memory:
     )
 
 
-@inner_kernel
+@kernel
 def shortages(memory: Memory) -> tuple[bool, bool, bool]:
     """Whether the next post might not fit: in the words, in the window, in the aspects."""
     totals = memory.totals[0]

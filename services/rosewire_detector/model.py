@@ -1,6 +1,6 @@
 """The detector of one event."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -19,6 +19,16 @@ MAX_KEYWORDS = 6
 class Findings(NamedTuple):
     scores: Array  # A SCORE for each post.
     developments: list[Development]  # Each id is only its number within the event.
+
+
+class Model(Protocol):
+    """What a profile's detector of one event can do."""
+
+    def read(self, posts: Posts, /, inherited: bool = False) -> Findings: ...
+
+    def state(self) -> State: ...
+
+    def restore(self, state: State) -> None: ...
 
 
 class EventModel:
@@ -71,9 +81,6 @@ class EventModel:
         fields = [field for slot in range(len(self._posts)) for field in self._posts[slot]]
         return {"memory": memory_state(self._memory), "posts": fields}
 
-    @classmethod
-    def restored(cls, state: State) -> Self:
-        model, fields = cls(), state["posts"]
-        model._memory = restored_memory(state["memory"])
-        model._posts = dict(enumerate(zip(fields[::3], fields[1::3], fields[2::3], strict=True)))
-        return model
+    def restore(self, state: State) -> None:
+        self._memory, fields = restored_memory(state["memory"]), state["posts"]
+        self._posts = dict(enumerate(zip(fields[::3], fields[1::3], fields[2::3], strict=True)))

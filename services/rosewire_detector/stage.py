@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rosewire_detector.model import EventModel
+from rosewire_detector.model import EventModel, Model
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.snapshot import pack_state, unpack_state
 from rosewire_shared.stage import Channel, Output, StatefulStage
@@ -17,7 +17,7 @@ MAX_TOMBSTONES = 20_000
 
 @dataclass
 class _LiveEvent:
-    model: EventModel
+    model: Model
     version: int = 0
 
 
@@ -25,6 +25,7 @@ class DetectorStage(StatefulStage[EventPosts]):
     """Events share nothing, so results do not depend on which of them share an instance."""
 
     def __init__(self, settings: DetectionSettings) -> None:
+        self._settings = settings
         self._live: dict[str, _LiveEvent] = {}
         self._closed: OrderedDict[str, None] = OrderedDict()
 
@@ -33,7 +34,7 @@ class DetectorStage(StatefulStage[EventPosts]):
         if event_id in self._closed:
             return
         if event_id not in self._live:
-            self._live[event_id] = _LiveEvent(EventModel())
+            self._live[event_id] = _LiveEvent(self._new_model())
         event = self._live[event_id]
         if message.version <= event.version:
             return
@@ -53,6 +54,13 @@ class DetectorStage(StatefulStage[EventPosts]):
             if len(self._closed) > MAX_TOMBSTONES:
                 self._closed.popitem(last=False)
 
+    def _new_model(self) -> Model:
+        if self._settings.profile == "paper":
+            from rosewire_detector.paper.model import EpochModel
+
+            return EpochModel(self._settings.paper)
+        return EventModel()
+
     def snapshot(self) -> bytes:
         live = {
             event_id: {"version": event.version, "model": event.model.state()}
@@ -64,4 +72,5 @@ class DetectorStage(StatefulStage[EventPosts]):
         state = unpack_state(*_SNAPSHOT, snapshot)
         self._closed = OrderedDict.fromkeys(state["closed"])
         for event_id, event in state["live"].items():
-            self._live[event_id] = _LiveEvent(EventModel.restored(event["model"]), event["version"])
+            self._live[event_id] = _LiveEvent(self._new_model(), event["version"])
+            self._live[event_id].model.restore(event["model"])

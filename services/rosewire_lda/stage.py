@@ -1,6 +1,7 @@
 """The lda stage."""
 
 from collections.abc import Iterator
+from typing import Protocol
 
 import numpy as np
 
@@ -19,37 +20,26 @@ from rosewire_shared.word_rows import WordRows
 _SNAPSHOT = ("lda", 1)
 
 
-class _Stream:
-    """One shard of one stream."""
+class _Learner(Protocol):
+    def learn(self, tick: Tick, posts: Posts, order: np.ndarray) -> TopicTick:
+        """`order` picks the posts that are new, by time."""
 
+    def state(self) -> State: ...
+
+    def restore(self, state: State) -> None: ...
+
+
+class _OnlineLda:
     def __init__(self, shard: int, settings: DetectionSettings, tuning: LdaTuning) -> None:
-        self._shard, self._shards, self._tick_ms = shard, settings.shards, milliseconds(settings.tick)
+        self._tick_ms = milliseconds(settings.tick)
         self._model = TopicModel(shard, settings.max_topics, milliseconds(settings.horizon), tuning)
-        self._repeats = RepeatFilter(milliseconds(settings.horizon))
-        self._ticks = 0
 
-    def learn(self, closed: ClosedTick) -> TopicTick:
-        posts = closed.posts
-        order = posts.time_order()
-        is_new = self._repeats.are_new(posts.rows["key"][order], closed.end_ms)
-        timed = not posts.rows["flags"][0] & UNTIMED
+    def learn(self, tick: Tick, posts: Posts, order: np.ndarray) -> TopicTick:
         # A late post counts as if it came when its tick began.
-        times_ms = posts.times_ms.clip(closed.end_ms - self._tick_ms if timed else 0, closed.end_ms)
-        passed = [
-            self._model.learn(posts.take(run), times_ms[run]) for run in self._runs(posts, order[is_new])
-        ]
-        self._ticks += 1
-        tick = Tick(
-            stream=closed.stream,
-            number=self._ticks,
-            end_ms=closed.end_ms,
-            timed=timed,
-            part=self._shard,
-            parts=self._shards,
-        )
+        times_ms = posts.times_ms.clip(tick.end_ms - self._tick_ms if tick.timed else 0, tick.end_ms)
+        passed = [self._model.learn(posts.take(run), times_ms[run]) for run in self._runs(posts, order)]
         message = _topic_tick(tick, passed)
         message.event_share = self._model.event_share
-        message.repeats = posts.rows["sequence"][order[~is_new]].tobytes()
         return message
 
     def _runs(self, posts: Posts, order: np.ndarray) -> Iterator[np.ndarray]:
@@ -59,6 +49,47 @@ class _Stream:
             count = np.searchsorted(tokens, self._model.most_tokens, side="right")
             yield order[:count]
             order = order[count:]
+
+    def state(self) -> State:
+        return self._model.state()
+
+    def restore(self, state: State) -> None:
+        self._model.restore(state)
+
+
+def _learner(shard: int, settings: DetectionSettings, tuning: LdaTuning) -> _Learner:
+    if settings.profile == "paper":
+        from rosewire_lda.paper.model import BatchLda
+
+        return BatchLda(settings.paper)
+    return _OnlineLda(shard, settings, tuning)
+
+
+class _Stream:
+    """One shard of one stream."""
+
+    def __init__(self, shard: int, settings: DetectionSettings, tuning: LdaTuning) -> None:
+        self._shard, self._shards = shard, settings.shards
+        self._model = _learner(shard, settings, tuning)
+        self._repeats = RepeatFilter(milliseconds(settings.horizon))
+        self._ticks = 0
+
+    def learn(self, closed: ClosedTick) -> TopicTick:
+        posts = closed.posts
+        order = posts.time_order()
+        is_new = self._repeats.are_new(posts.rows["key"][order], closed.end_ms)
+        self._ticks += 1
+        tick = Tick(
+            stream=closed.stream,
+            number=self._ticks,
+            end_ms=closed.end_ms,
+            timed=not posts.rows["flags"][0] & UNTIMED,
+            part=self._shard,
+            parts=self._shards,
+        )
+        message = self._model.learn(tick, posts, order[is_new])
+        message.repeats = posts.rows["sequence"][order[~is_new]].tobytes()
+        return message
 
     def state(self) -> State:
         return {"ticks": self._ticks, "model": self._model.state(), "repeats": self._repeats.state()}

@@ -27,6 +27,7 @@ class MvbrtStage(StatefulStage[TopicTick]):
             milliseconds(settings.horizon + settings.tick),
             tuning or TreeTuning(),
         )
+        self._paper = settings.paper if settings.profile == "paper" else None
         self._gatherer = TickGatherer(TopicTick)
         self._forests: dict[str, Forest] = {}
 
@@ -36,6 +37,10 @@ class MvbrtStage(StatefulStage[TopicTick]):
                 yield Output(Channel.TREES, f"{part.tick.stream}/{part.tick.number}/{part.tick.part}", part)
 
     def _update(self, shards: list[TopicTick]) -> list[TreeGroups]:
+        if self._paper:
+            from rosewire_mvbrt.paper.batch import batch_tree
+
+            return [batch_tree(shards[0], self._paper)]
         tick, first = shards[0].tick, TreeGroups()
         for shard in shards:
             rows, tokens = first.posts.rows + shard.posts.rows, first.posts.tokens + shard.posts.tokens

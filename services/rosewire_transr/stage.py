@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import torch
 
-from rosewire_shared.compiled import unpack
+from rosewire_shared.compiled import Array, unpack
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.stage import Channel, Output, Stage
 from rosewire_shared.trees import NODE
@@ -17,14 +17,21 @@ from rosewire_transr.tuning import EmbeddingTuning
 
 class TransrStage(Stage[TreeGroups]):
     def __init__(self, settings: DetectionSettings, tuning: EmbeddingTuning | None = None) -> None:
-        self._tuning = tuning or EmbeddingTuning()
+        self._settings, self._tuning = settings, tuning or EmbeddingTuning()
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
     def process(self, message: TreeGroups) -> Iterator[Output]:
+        embedded = TreeGroups()
+        embedded.CopyFrom(message)
+        embedded.embeddings = self._embed(message).tobytes()
+        yield Output(Channel.EMBEDDINGS, message.tick.stream, embedded)
+
+    def _embed(self, message: TreeGroups) -> Array:
+        if self._settings.profile == "paper":
+            from rosewire_transr.paper import embed
+
+            return embed(message, self._settings.paper.seed)
         nodes = unpack(message.nodes, NODE)
         start = project(*WordRows.from_message(message.words))
         blend_with_ancestors(start, nodes, self._tuning.ancestor_share)
-        embedded = TreeGroups()
-        embedded.CopyFrom(message)
-        embedded.embeddings = train(nodes, start, self._tuning, self._device).tobytes()
-        yield Output(Channel.EMBEDDINGS, message.tick.stream, embedded)
+        return train(nodes, start, self._tuning, self._device)

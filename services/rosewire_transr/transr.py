@@ -45,7 +45,7 @@ def margin_loss(
     left, right, _, wrong = members
     # Equation 17 is linear, so differences can be projected, and by all four relations in one product.
     projected = torch.stack([left - right, left - wrong]) @ projections + translations.view(-1)
-    by_relation = projected.view(2, -1, RELATIONS, RELATION_SIZE).square().sum(-1)  # Equation 18
+    by_relation = projected.view(2, -1, *translations.shape).square().sum(-1)  # Equation 18
     scores = by_relation.gather(2, triplets.relations.view(1, -1, 1).expand(2, -1, 1))
     return ((margin + scores[0] - scores[1]).relu() * triplets.has_negative).sum()
 

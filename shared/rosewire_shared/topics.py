@@ -10,3 +10,5 @@ MIXTURE = np.dtype(
         ("second_share", "<f8"),  # The second topic's part of the post.
     ]
 )
+# In the paper profile: a post, by its place in the tick, that is in a topic's related feed collection.
+RELATED = np.dtype([("topic", "<u4"), ("post", "<u4")])

@@ -1,12 +1,15 @@
 """`rosewire detect`: every stage, in one process, on files."""
 
+import gc
 import signal
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rosewire.commands.kafka_options import Config, use_one_thread
+from rosewire.commands.profile import Profile
 from rosewire.commands.reading import Files, ReadOptions, with_read_options
 from rosewire.errors import UserError
 
@@ -32,11 +35,12 @@ def detect(
         Path | None, typer.Option(metavar="FILE", help="Words to ignore, one a line.")
     ] = None,
     top: Annotated[int, typer.Option(min=0, help="How many events to print.")] = 20,
+    profile: Profile = None,
     config: Config = None,
 ) -> None:
     """Find the events in posts, and the developments in each."""
     use_one_thread()
-    settings = _settings(config, tick, dictionary, stop_words)
+    settings = _settings(config, profile, tick, dictionary, stop_words)
     # Being told to stop should tidy up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -48,12 +52,17 @@ def detect(
 
 
 def _settings(
-    config: Path | None, tick: str | None, dictionary: Path | None, stop_words: Path | None
+    config: Path | None,
+    profile: str | None,
+    tick: str | None,
+    dictionary: Path | None,
+    stop_words: Path | None,
 ) -> "DetectionSettings":
     from rosewire.word_lists import read_word_list
     from rosewire_shared.settings.root import SettingsError, load_settings
 
     options = {
+        "profile": profile,
         "tick": tick,
         "dictionary": dictionary and read_word_list(dictionary),
         "stop_words": stop_words and read_word_list(stop_words),
@@ -68,33 +77,37 @@ def _detect(
     files: list[Path], reading: ReadOptions, settings: "DetectionSettings", out: Path, top: int
 ) -> None:
     from rosewire.readers import open_posts
+    from rosewire.second_core import SecondCore, has_second_core
     from rosewire.terminal import progress_bar, show_findings
 
     source = open_posts(files, reading)
-    with progress_bar() as progress:
+    with ExitStack() as stack:
+        # Live input cannot be read ahead.
+        second_core = stack.enter_context(SecondCore()) if has_second_core() and not source.is_live else None
+        progress = stack.enter_context(progress_bar())
         task = progress.add_task("Reading", total=None, events=0)
-        with source:
-            progress.update(task, description="Starting (the first run compiles, for a minute)")
-            from rosewire.findings import Findings
-            from rosewire.output import OutputFolder
-            from rosewire.running import run_source
-            from rosewire.tick_choice import with_tick_for
-            from rosewire_gateway.page.report import REPORT_NAME
-            from rosewire_shared.durations import format_duration
-            from rosewire_shared.feed import Feed
+        stack.enter_context(source)
+        progress.update(task, description="Starting (the first run compiles, for a minute)")
+        # These take seconds, which a file that cannot be read should not wait for.
+        from rosewire.findings import Findings
+        from rosewire.output import OutputFolder
+        from rosewire.running import run_source
+        from rosewire.tick_choice import with_tick_for
+        from rosewire_gateway.page.report import REPORT_NAME
+        from rosewire_shared.durations import format_duration
+        from rosewire_shared.feed import Feed
 
-            settings, findings = with_tick_for(source, settings), Findings()
-            with OutputFolder(out, settings) as folder:
-                for step in run_source(source, settings, findings):
-                    folder.add(step)
-                    if isinstance(step, Feed) and len(findings):
-                        progress.update(
-                            task, description="Detecting", total=source.total, events=len(findings)
-                        )
-                    if isinstance(step, Feed):
-                        progress.advance(task, len(step))
-                progress.update(task, description="Writing")
-                folder.publish(findings)
+        gc.freeze()  # Or every full collection walks all of torch and numba.
+        settings, findings = with_tick_for(source, settings), Findings()
+        folder = stack.enter_context(OutputFolder(out, settings))
+        for step in run_source(source, settings, findings, second_core):
+            folder.add(step)
+            if isinstance(step, Feed):
+                progress.update(task, advance=len(step), events=len(findings))
+                if len(findings):
+                    progress.update(task, description="Detecting", total=source.total)
+        progress.update(task, description="Writing")
+        folder.publish(findings)
     ticks = f", at a tick of {format_duration(settings.tick)}" if source.timed_total else ""
     show_findings(
         findings, source, top, f"Results are in {out}{ticks}. To read them, open {out / REPORT_NAME}"

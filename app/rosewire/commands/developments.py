@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from rosewire.commands.profile import Profile
 from rosewire.commands.reading import Files, ReadOptions, with_read_options
 from rosewire.errors import UserError
 
@@ -21,6 +22,7 @@ def developments(
             metavar="NAME", help="The column or key with each post's topic; 'topic' if there is one."
         ),
     ] = None,
+    profile: Profile = None,
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
 ) -> None:
     """Score how new each post is to its topic, from earlier posts only. Prints a JSON line for each."""
@@ -32,7 +34,7 @@ def developments(
     if topic_field is not None:
         reading = replace(reading, stream_field=topic_field)
     try:
-        settings = load_settings(config).detection
+        settings = load_settings(config, {"detection": {"profile": profile}}).detection
         with open_topics(files, reading) as source:
             for scores in score_source(source, settings):
                 sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(scores))

@@ -82,7 +82,7 @@ class WordRows(_message.Message):
     def __init__(self, offsets: _Optional[bytes] = ..., words: _Optional[bytes] = ...) -> None: ...
 
 class TopicTick(_message.Message):
-    __slots__ = ("tick", "topic_ids", "words", "posts", "mixtures", "event_share", "repeats")
+    __slots__ = ("tick", "topic_ids", "words", "posts", "mixtures", "event_share", "repeats", "related")
     TICK_FIELD_NUMBER: _ClassVar[int]
     TOPIC_IDS_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
@@ -90,6 +90,7 @@ class TopicTick(_message.Message):
     MIXTURES_FIELD_NUMBER: _ClassVar[int]
     EVENT_SHARE_FIELD_NUMBER: _ClassVar[int]
     REPEATS_FIELD_NUMBER: _ClassVar[int]
+    RELATED_FIELD_NUMBER: _ClassVar[int]
     tick: Tick
     topic_ids: bytes
     words: WordRows
@@ -97,10 +98,11 @@ class TopicTick(_message.Message):
     mixtures: bytes
     event_share: float
     repeats: bytes
-    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., topic_ids: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., mixtures: _Optional[bytes] = ..., event_share: _Optional[float] = ..., repeats: _Optional[bytes] = ...) -> None: ...
+    related: bytes
+    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., topic_ids: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., mixtures: _Optional[bytes] = ..., event_share: _Optional[float] = ..., repeats: _Optional[bytes] = ..., related: _Optional[bytes] = ...) -> None: ...
 
 class TreeGroups(_message.Message):
-    __slots__ = ("tick", "nodes", "words", "embeddings", "posts", "post_leaves", "retired_leaves", "event_share")
+    __slots__ = ("tick", "nodes", "words", "embeddings", "posts", "post_leaves", "retired_leaves", "event_share", "lookalikes")
     TICK_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
@@ -109,6 +111,7 @@ class TreeGroups(_message.Message):
     POST_LEAVES_FIELD_NUMBER: _ClassVar[int]
     RETIRED_LEAVES_FIELD_NUMBER: _ClassVar[int]
     EVENT_SHARE_FIELD_NUMBER: _ClassVar[int]
+    LOOKALIKES_FIELD_NUMBER: _ClassVar[int]
     tick: Tick
     nodes: bytes
     words: WordRows
@@ -117,4 +120,5 @@ class TreeGroups(_message.Message):
     post_leaves: bytes
     retired_leaves: bytes
     event_share: float
-    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., nodes: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., embeddings: _Optional[bytes] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., post_leaves: _Optional[bytes] = ..., retired_leaves: _Optional[bytes] = ..., event_share: _Optional[float] = ...) -> None: ...
+    lookalikes: bytes
+    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., nodes: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., embeddings: _Optional[bytes] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., post_leaves: _Optional[bytes] = ..., retired_leaves: _Optional[bytes] = ..., event_share: _Optional[float] = ..., lookalikes: _Optional[bytes] = ...) -> None: ...

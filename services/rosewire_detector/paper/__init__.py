@@ -1,0 +1,1 @@
+"""The online HDP as Xi et al. print it."""

@@ -1,0 +1,82 @@
+"""The paper's detector of one event: every post that first holds a novel aspect is a development."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from rosewire_detector.learning import NEW_NOVELTY, SCORE
+from rosewire_detector.model import MAX_KEYWORDS, Findings
+from rosewire_detector.paper.hdp import FILTERED, OnlineHdp, first_mentions
+from rosewire_detector.paper.word_classes import is_content_word
+from rosewire_shared.posts import Posts
+from rosewire_shared.settings.paper import PaperSettings
+from rosewire_shared.snapshot import State
+from rosewire_shared.v1 import post_pb2
+from rosewire_shared.v1.event_pb2 import Development
+from rosewire_shared.v1.pipeline_pb2 import StreamPosts
+
+
+class EpochModel:
+    def __init__(self, settings: PaperSettings) -> None:
+        self._epoch_posts = settings.epoch_posts
+        self._hdp = OnlineHdp(settings)
+        self._announced = 0
+
+    def read(self, message: post_pb2.Posts, inherited: bool = False) -> Findings:
+        """Posts left over make a short epoch. None is ever inherited, as the paper's events do not merge."""
+        posts = Posts.from_message(message)
+        findings = Findings(np.zeros(len(posts), SCORE), [])
+        for start in range(0, len(posts), self._epoch_posts):
+            self._read_epoch(posts, range(len(posts))[start : start + self._epoch_posts], findings)
+        return findings
+
+    def _read_epoch(self, posts: Posts, epoch: range, findings: Findings) -> None:
+        words, known = [_content_words(posts, index) for index in epoch], self._hdp.aspects
+        aspects = self._hdp.learn([[term for term, _ in post] for post in words])
+        for index, spelt, own, is_first in zip(
+            epoch, words, aspects, first_mentions(aspects, known), strict=True
+        ):
+            if not is_first.any():
+                continue
+            # The paper says only yes or no. The share of the post that is new ranks its yeses.
+            share = np.count_nonzero(is_first) / np.count_nonzero(own != FILTERED)
+            novelty = findings.scores["novelty"][index] = NEW_NOVELTY + (1 - NEW_NOVELTY) * share
+            keywords = dict(spelt[place] for place in np.flatnonzero(is_first)).values()
+            self._announced += 1
+            findings.developments.append(
+                Development(
+                    id=str(self._announced),
+                    post=posts.post(index, ""),
+                    novelty=novelty,
+                    support=sum(bool(np.isin(other, own[is_first]).any()) for other in aspects),
+                    keywords=list(keywords)[:MAX_KEYWORDS],
+                )
+            )
+
+    def state(self) -> State:
+        return {"hdp": self._hdp.state(), "announced": self._announced}
+
+    def restore(self, state: State) -> None:
+        self._hdp.restore(state["hdp"])
+        self._announced = state["announced"]
+
+
+def _content_words(posts: Posts, index: int) -> list[tuple[int, str]]:
+    """Terms, with their spellings."""
+    text, tokens = posts.texts[index], posts.tokens_of(index)[["term", "start", "length"]].tolist()
+    words = ((term, text[start : start + length]) for term, start, length in tokens)
+    return [(term, word) for term, word in words if is_content_word(word)]
+
+
+def in_whole_epochs(batches: Iterable[list[StreamPosts]], epoch_posts: int) -> Iterator[list[StreamPosts]]:
+    """The same posts, each held back until its topic's epoch is full or the input ends."""
+    held: dict[str, list[Posts]] = {}
+    for batch in batches:
+        whole = []
+        for part in batch:
+            posts = Posts.joined([*held.pop(part.stream, []), Posts.from_message(part.posts)])
+            ready, rest = np.split(np.arange(len(posts)), [len(posts) - len(posts) % epoch_posts])
+            whole.append(StreamPosts(stream=part.stream, posts=posts.take(ready).to_message()))
+            held[part.stream] = [posts.take(rest)]
+        yield whole
+    yield [StreamPosts(stream=topic, posts=posts.to_message()) for topic, (posts,) in held.items()]

@@ -1,0 +1,1 @@
+"""The multi-view Bayesian rose tree as Peng et al. print it."""

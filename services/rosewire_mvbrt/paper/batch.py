@@ -1,0 +1,70 @@
+"""From one batch's topics to the message that carries their tree."""
+
+import numpy as np
+
+from rosewire_mvbrt.neighbours import Numbering
+from rosewire_mvbrt.paper.rose_tree import RoseTree
+from rosewire_mvbrt.paper.views import Views
+from rosewire_mvbrt.rose_tree import SENT_WORDS
+from rosewire_shared.compiled import Array, unpack
+from rosewire_shared.settings.paper import PaperSettings
+from rosewire_shared.topics import MIXTURE, RELATED
+from rosewire_shared.trees import FORGOTTEN
+from rosewire_shared.v1.pipeline_pb2 import TopicTick, TreeGroups
+from rosewire_shared.word_rows import WordRows
+
+LOOKALIKES = 7  # The paper gives no number. Fewer make harder negatives, and less varied ones.
+
+
+def batch_tree(batch: TopicTick, settings: PaperSettings) -> TreeGroups:
+    """A topic's id is its leaf's. Nothing outlives its batch, so the leaves of the one before retire."""
+    last_id = (batch.tick.number - 1) * settings.topics
+    retired = [(leaf, FORGOTTEN) for leaf in range(max(last_id - settings.topics, 0) + 1, last_id + 1)]
+    message = TreeGroups(
+        tick=batch.tick, words=batch.words, retired_leaves=np.array(retired, np.uint64).tobytes()
+    )
+    topic_ids, post_leaves = unpack(batch.topic_ids, np.uint64), unpack(batch.mixtures, MIXTURE)["topic"]
+    if len(topic_ids) == 0:
+        return message
+    vocabulary, counts = _dense(WordRows.from_message(batch.words))
+    phi = (counts + settings.beta) / (counts + settings.beta).sum(axis=1, keepdims=True)
+    views = Views(phi, unpack(batch.related, RELATED), len(post_leaves), settings.sigma)
+    nodes = RoseTree(views, settings.beta).nodes
+
+    nodes["leaf"][: len(phi)] = topic_ids
+    np.add.at(nodes["size"], np.searchsorted(topic_ids, post_leaves), 1)
+    for merge in nodes[len(phi) :]:
+        merge["size"] = nodes["size"][merge["left"]] + nodes["size"][merge["right"]]
+    message.nodes, message.post_leaves = nodes.tobytes(), post_leaves.tobytes()
+    message.posts.CopyFrom(batch.posts)
+    # Leaves send counts, so that a cluster's distribution is that of its topics pooled.
+    message.words.CopyFrom(_heaviest(vocabulary, np.vstack([counts, views.words[len(phi) :]])).to_message())
+    message.lookalikes = _lookalikes(views).tobytes()
+    return message
+
+
+def _dense(rows: WordRows) -> tuple[Array, Array]:
+    """WORD records of the vocabulary, and the counts as [topic, word]."""
+    numbering, lengths = Numbering(rows), np.diff(rows.offsets)
+    counts = np.zeros((len(lengths), len(numbering.words)))
+    counts[np.repeat(np.arange(len(lengths)), lengths), numbering.vectors.words] = rows.words["weight"]
+    return numbering.words, counts
+
+
+def _heaviest(vocabulary: Array, weights: Array) -> WordRows:
+    rows = []
+    for row in weights:
+        top = np.argsort(-row, kind="stable")[: min(SENT_WORDS, np.count_nonzero(row))]
+        words = vocabulary.take(top)
+        words["weight"] = row[top]
+        rows.append(words.tobytes())
+    return WordRows.from_packed(rows)
+
+
+def _lookalikes(views: Views) -> Array:
+    """For each node, the topics most like it in both views: the stuff of TransR's wrong triplets."""
+    ranked = [
+        np.argsort(-views.similarity(node, slice(views.topics)), kind="stable")[:LOOKALIKES]
+        for node in range(len(views.words))
+    ]
+    return np.array(ranked, np.int32)

@@ -1,0 +1,87 @@
+"""UMH-TransR as Peng et al. print it (Section 4.3): from a random start, on the tree's triplets alone."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rosewire_shared.compiled import Array, unpack
+from rosewire_shared.trees import EMBEDDING_SIZE, NODE, NONE, RELATIONS
+from rosewire_shared.v1.pipeline_pb2 import TreeGroups
+from rosewire_transr.transr import Triplets, margin_loss
+
+TOPIC_SIZE, RELATION_SIZE, MARGIN = 100, 50, 1.0
+# The paper gives none of these.
+EPOCHS, BATCH_TRIPLETS, RATE = 100, 120, 0.01
+
+
+def embed(tree: TreeGroups, seed: int) -> Array:
+    """A row for each node, padded with zeros to the width of the message."""
+    nodes = unpack(tree.nodes, NODE)
+    if len(nodes) == 0:
+        return np.zeros((0, EMBEDDING_SIZE), np.float32)
+    random = np.random.default_rng([seed, tree.tick.number])
+    model = TransR(len(nodes), random)
+    right, wrong = triplet_pairs(nodes, unpack(tree.lookalikes, np.int32).reshape(len(nodes), -1))
+    model.train(right, wrong, random)
+    return np.pad(model.topics.detach().numpy(), ((0, 0), (0, EMBEDDING_SIZE - TOPIC_SIZE)))
+
+
+def triplet_pairs(nodes: Array, lookalikes: Array) -> tuple[list[list[int]], list[list[tuple[int, int]]]]:
+    """The tree's triplets as left, right and relation; and for each, the ends of its possible wrong ones.
+
+    A wrong triplet replaces one end by a similar topic. None can be true, as a node is merged only once.
+    """
+    true, wrong = [], []
+    for left, right, relation in nodes[nodes["left"] != NONE][["left", "right", "relation"]].tolist():
+        ends = [(other, right) for other in lookalikes[left].tolist() if other not in (left, right)]
+        ends += [(left, other) for other in lookalikes[right].tolist() if other not in (left, right)]
+        if ends:
+            true.append([left, right, relation])
+            wrong.append(ends)
+    return true, wrong
+
+
+class TransR:
+    """The start and the limits on lengths are those of Lin et al. (2015)."""
+
+    def __init__(self, nodes: int, random: np.random.Generator) -> None:
+        self.topics = _unit_rows(nodes, TOPIC_SIZE, random)
+        self.relations = _unit_rows(RELATIONS, RELATION_SIZE, random)
+        # Each relation's matrix M, side by side.
+        self.matrices = torch.eye(TOPIC_SIZE, RELATION_SIZE).repeat(1, RELATIONS).requires_grad_()
+
+    def loss(self, pairs: Tensor) -> Tensor:
+        """Equation 19. A row is left, right, relation, wrong left and wrong right."""
+        ends = self.topics.index_select(0, pairs.T[[0, 1, 3, 4]].reshape(-1))
+        left, right, wrong_left, wrong_right = ends.view(4, -1, TOPIC_SIZE).unbind()
+        # A score depends only on the difference of the ends, so a wrong left can be put as a wrong right.
+        members = (left, right, right, left - wrong_left + wrong_right)
+        triplets = Triplets(pairs, pairs[:, 2].contiguous(), torch.ones(1))
+        return margin_loss(members, triplets, self.matrices, self.relations, MARGIN)
+
+    def train(
+        self, true: list[list[int]], wrong: list[list[tuple[int, int]]], random: np.random.Generator
+    ) -> None:
+        """Stochastic gradient descent, with a fresh wrong triplet for each true one in every epoch."""
+        weights = (self.topics, self.relations, self.matrices)
+        for _ in range(EPOCHS if true else 0):
+            picks = random.integers(list(map(len, wrong))).tolist()
+            rows = [[*triplet, *ends[pick]] for triplet, ends, pick in zip(true, wrong, picks, strict=True)]
+            for pairs in torch.from_numpy(random.permutation(rows)).split(BATCH_TRIPLETS):
+                gradients = torch.autograd.grad(self.loss(pairs), weights)
+                with torch.no_grad():
+                    for weight, gradient in zip(weights, gradients, strict=True):
+                        weight.sub_(gradient, alpha=RATE)
+            self._limit_lengths()
+
+    @torch.no_grad()
+    def _limit_lengths(self) -> None:
+        for vectors in (self.topics, self.relations):
+            vectors.div_(vectors.norm(dim=1, keepdim=True).clamp(min=1))
+        longest = (self.topics @ self.matrices).view(-1, RELATIONS, RELATION_SIZE).norm(dim=2).amax(dim=0)
+        self.matrices.div_(longest.clamp(min=1).repeat_interleave(RELATION_SIZE))
+
+
+def _unit_rows(rows: int, size: int, random: np.random.Generator) -> Tensor:
+    vectors = torch.from_numpy(random.uniform(-1, 1, (rows, size)).astype(np.float32))
+    return torch.nn.functional.normalize(vectors).requires_grad_()
