@@ -28,9 +28,9 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/.installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python .venv --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable .
 	touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python .venv --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable '.[dev]'
 	touch $@

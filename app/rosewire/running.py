@@ -1,36 +1,43 @@
-"""Driving the pipeline over a source of posts."""
+"""Driving the stages over a source of posts."""
 
 import time
 from collections.abc import Iterator
 
 from rosewire.findings import Findings
-from rosewire.pipeline import Pipeline, Result
+from rosewire.pipeline import EventFinder, Result
 from rosewire.readers import PostSource
+from rosewire.second_core import SecondCore
+from rosewire.topic_finder import TopicFinder, feed_batch
 from rosewire_shared.feed import Feed
 from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.v1.pipeline_pb2 import FeedBatch
 
 
 def run_source(
-    source: PostSource, settings: DetectionSettings, findings: Findings
+    source: PostSource, settings: DetectionSettings, findings: Findings, second_core: SecondCore | None = None
 ) -> Iterator[Feed | Result]:
     """Each feed as it is taken, and each result as it comes, after `findings` has seen it."""
-    pipeline = Pipeline(settings)
-    for feed, flush in _with_flushes(source, settings):
+    events, batches = EventFinder(settings), _batches(source, settings)
+    if second_core:
+        found = second_core.find_topics(settings, batches)
+    else:
+        topics = TopicFinder(settings)
+        found = ((feed, topics.find(batch)) for feed, batch in batches)
+    for feed, ticks in found:
         findings.expect(len(feed))
         yield feed
-        for result in pipeline.feed(feed, flush):
+        for result in events.find(ticks):
             findings.add(result)
             yield result
 
 
-def _with_flushes(source: PostSource, settings: DetectionSettings) -> Iterator[tuple[Feed, bool]]:
+def _batches(source: PostSource, settings: DetectionSettings) -> Iterator[tuple[Feed, FeedBatch]]:
     """A burst followed by silence must still go out, and so must the last tick."""
-    heard_s = time.monotonic()
+    taken, heard_s = 0, time.monotonic()
     for feed in source.feeds():
-        yield (
-            feed,
-            source.is_live and not feed and time.monotonic() - heard_s >= settings.idle.total_seconds(),
-        )
+        is_idle = source.is_live and not feed and time.monotonic() - heard_s >= settings.idle.total_seconds()
+        yield feed, feed_batch(feed, taken, flush=is_idle)
+        taken += len(feed)
         if feed:
             heard_s = time.monotonic()
-    yield Feed(), True
+    yield Feed(), feed_batch(Feed(), taken, flush=True)

@@ -1,6 +1,7 @@
 """What `rosewire detect` shows while it runs and when it is done."""
 
 import unicodedata
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -8,9 +9,11 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 from rich.text import Text
 
-from rosewire.findings import Findings
 from rosewire.readers import PostSource
 from rosewire.results import Event
+
+if TYPE_CHECKING:
+    from rosewire.findings import Findings
 
 _SHOWN_KEYWORDS = 5
 _PIPE_WIDTH = 110
@@ -30,7 +33,7 @@ def progress_bar() -> Progress:
     )
 
 
-def show_findings(findings: Findings, source: PostSource, top: int, closing: str) -> None:
+def show_findings(findings: "Findings", source: PostSource, top: int, closing: str) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = _PIPE_WIDTH

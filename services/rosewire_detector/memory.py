@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rosewire_shared.compiled import Array, inner_kernel, unpack
+from rosewire_shared.compiled import Array, kernel, unpack
 from rosewire_shared.key_table import table_of
 from rosewire_shared.snapshot import State
 

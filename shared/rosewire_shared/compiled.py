@@ -17,8 +17,11 @@ def kernel(function: Function) -> Function:
 
 
 def inner_kernel(function: Function) -> Function:
-    """A kernel that allocates nothing, and so can skip the reference counting that dominates small calls."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    """A kernel for other kernels to call, and kept on disk as part of them.
+
+    It allocates nothing, and so can skip the reference counting that dominates small calls.
+    """
+    return cast(Function, numba.njit(nogil=True, error_model="numpy", _nrt=False)(function))
 
 
 @inner_kernel

@@ -1,0 +1,32 @@
+"""The first half of the in-process runner: the tokenizer and lda, which see every post and need no torch."""
+
+import time
+from typing import Any
+
+from rosewire_lda.stage import LdaStage
+from rosewire_lda.tuning import LdaTuning
+from rosewire_shared.feed import Feed
+from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.stage import StatefulStage
+from rosewire_shared.v1.pipeline_pb2 import FeedBatch, Position
+from rosewire_tokenizer.stage import TokenizerStage
+
+
+def feed_batch(feed: Feed, posts_before: int, flush: bool) -> FeedBatch:
+    """With `flush`, it also closes the open ticks."""
+    sequences = range(posts_before, posts_before + len(feed))
+    return feed.to_batch(Position(partitions=1, flush=flush), time.time_ns() // 10**6, sequences)
+
+
+class TopicFinder:
+    def __init__(self, settings: DetectionSettings, tuning: LdaTuning | None = None) -> None:
+        self._tokenizer = TokenizerStage(settings)
+        self._shards = [LdaStage(settings, tuning) for _ in range(settings.shards)]
+        self.stages: list[StatefulStage[Any]] = [self._tokenizer, *self._shards]
+
+    def find(self, batch: FeedBatch) -> list[Any]:
+        """The TopicTick messages of the ticks that this batch closes."""
+        ticks = []
+        for shard, terms in zip(self._shards, self._tokenizer.process(batch), strict=True):
+            ticks += [output.message for output in shard.process(terms.message)]  # type: ignore[arg-type]
+        return ticks
