@@ -16,7 +16,7 @@ from rosewire_shared.text.analyser import Analyser
 from rosewire_shared.text.characters import hash_texts
 from rosewire_shared.v1.pipeline_pb2 import FeedBatch, TermBatch
 from rosewire_tokenizer.sharding import seen_by_shard, shards_of
-from rosewire_tokenizer.timing import Watermark
+from rosewire_tokenizer.timing import UNTIMED_TICK_MS, Watermark
 
 _SNAPSHOT = ("tokenizer", 1)
 
@@ -27,7 +27,14 @@ class TokenizerStage(StatefulStage[FeedBatch]):
     def __init__(self, settings: DetectionSettings) -> None:
         self._tick_ms = milliseconds(settings.tick)
         self._shards = settings.shards
-        self._analyser = Analyser(settings.dictionary, settings.stop_words)
+        if settings.profile == "paper":
+            from rosewire_shared.original_jieba import original_cut
+
+            self._analyser = Analyser(settings.dictionary, settings.stop_words, original_cut, repeats=True)
+            self._untimed_tick_ms = self._tick_ms
+        else:
+            self._analyser = Analyser(settings.dictionary, settings.stop_words)
+            self._untimed_tick_ms = UNTIMED_TICK_MS
         self._watermarks: defaultdict[str, Watermark] = defaultdict(Watermark)
 
     def process(self, message: FeedBatch) -> Iterator[Output]:
@@ -71,7 +78,7 @@ class TokenizerStage(StatefulStage[FeedBatch]):
 
     def _place_in_time(self, stream: str, posts: Posts, received_ms: int) -> Posts:
         times_ms, tick_ends, untimed = self._watermarks[stream].place(
-            posts.times_ms, received_ms, self._tick_ms
+            posts.times_ms, received_ms, self._tick_ms, self._untimed_tick_ms
         )
         posts.rows["tick_end_ms"] = tick_ends
         posts.rows["flags"] = untimed * UNTIMED

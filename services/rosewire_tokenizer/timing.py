@@ -12,6 +12,7 @@ from rosewire_shared.feed import EARLIEST_TIME_MS
 CLOCK_SKEW_MS = 5 * MINUTE_MS
 UNTIMED_STEP_MS = SECOND_MS
 UNTIMED_TICK_POSTS = 500
+UNTIMED_TICK_MS = UNTIMED_TICK_POSTS * UNTIMED_STEP_MS
 
 
 @dataclass
@@ -21,7 +22,9 @@ class Watermark:
     latest_ms: int = 0
     untimed_posts: int = 0
 
-    def place(self, times_ms: Array, received_ms: int, tick_ms: int) -> tuple[Array, Array, Array]:
+    def place(
+        self, times_ms: Array, received_ms: int, tick_ms: int, untimed_tick_ms: int = UNTIMED_TICK_MS
+    ) -> tuple[Array, Array, Array]:
         """Each post's time, its tick's end, and whether its time only counts posts.
 
         A late post keeps its time and joins the open tick. One with no believable time takes the latest seen.
@@ -39,5 +42,5 @@ class Watermark:
             numbers = self.untimed_posts + np.arange(count)
             self.untimed_posts += int(count)
             times[untimed] = numbers * UNTIMED_STEP_MS
-            tick_ends[untimed] = (numbers // UNTIMED_TICK_POSTS + 1) * UNTIMED_TICK_POSTS * UNTIMED_STEP_MS
+            tick_ends[untimed] = (times[untimed] // untimed_tick_ms + 1) * untimed_tick_ms
         return times, tick_ends, untimed

@@ -15,3 +15,8 @@ def load_jieba() -> Any:
     # Otherwise it would trust a file in the temporary folder, where anyone can write.
     jieba.dt.tmp_dir = user_cache_dir("rosewire", ensure_exists=True)
     return jieba
+
+
+def original_cut(text: str) -> list[str]:
+    words: list[str] = load_jieba().lcut(text)
+    return words

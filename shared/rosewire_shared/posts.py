@@ -24,7 +24,7 @@ ROW = np.dtype(
 UNTIMED = 1  # Its stream has no times, so its time only counts posts.
 FOREIGN = 2  # Another shard owns it.
 
-# One for each distinct term of a post, in the order of the text.
+# One for each distinct term of a post, in the order of the text. The paper profile keeps repeats.
 TOKEN = np.dtype(
     [
         ("term", "<u8"),  # Hash of the folded, stemmed word.

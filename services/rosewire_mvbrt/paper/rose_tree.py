@@ -37,7 +37,7 @@ class RoseTree:
             for node in asking:
                 others = index.nearest(node, neighbours)
                 for other, score in zip(others, self.objective(node, np.array(others)).tolist(), strict=True):
-                    heapq.heappush(queue, (-score, min(node, other), max(node, other)))
+                    heapq.heappush(queue, (-score, node, other))
             _, left, right = heapq.heappop(queue)
             while (self.nodes["merged_into"][[left, right]] != NONE).any():
                 _, left, right = heapq.heappop(queue)

@@ -8,7 +8,7 @@ import numpy as np
 from rosewire_shared.compiled import Array, inner_kernel, kernel, scramble
 from rosewire_shared.posts import HASHTAG, MENTION, NUMBER, PART, TOKEN
 from rosewire_shared.text.characters import HAN, read_characters
-from rosewire_shared.text.chinese import cut_runs
+from rosewire_shared.text.chinese import Cut, cut_runs, quick_cut
 from rosewire_shared.text.dictionary import UserDictionary
 from rosewire_shared.text.lexicon import STOP, UNLISTED_ZIPF, load_lexicon
 from rosewire_shared.text.plain import plain_text
@@ -31,7 +31,15 @@ class Analysis(NamedTuple):
 class Analyser:
     """What it gives for a text depends on that text alone. Not safe to share between threads."""
 
-    def __init__(self, dictionary: Sequence[str] = (), stop_words: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        dictionary: Sequence[str] = (),
+        stop_words: Sequence[str] = (),
+        cut: Cut = quick_cut,
+        repeats: bool = False,
+    ) -> None:
+        """With `repeats`, a term has a token for each of its uses."""
+        self._cut, self._repeats = cut, repeats
         dictionary, stop_words = list(map(plain_text, dictionary)), list(map(plain_text, stop_words))
         # A stop word that would be cut in pieces has to be kept whole to be recognised.
         whole = [word for word in stop_words if not (word.isascii() and word.isalnum()) and len(word) > 2]
@@ -42,17 +50,29 @@ class Analyser:
         plain = list(map(plain_text, texts))
         characters = read_characters(plain)
         self._dictionary.mark(characters)
-        spans, span_offsets = cut_runs(characters.folded, *scan(*characters))
+        spans, span_offsets = cut_runs(characters.folded, *scan(*characters), self._cut)
         spellings = self._words.spellings_of(characters.folded, spans)
         tokens, counts, openings = _choose_tokens(
-            characters.kinds, characters.offsets, spans, span_offsets, spellings, load_lexicon().zipfs
+            characters.kinds,
+            characters.offsets,
+            spans,
+            span_offsets,
+            spellings,
+            load_lexicon().zipfs,
+            self._repeats,
         )
         return Analysis(plain, tokens, counts, openings)
 
 
 @kernel
 def _choose_tokens(
-    kinds: Array, offsets: Array, spans: Array, span_offsets: Array, spellings: Array, zipfs: Array
+    kinds: Array,
+    offsets: Array,
+    spans: Array,
+    span_offsets: Array,
+    spellings: Array,
+    zipfs: Array,
+    repeats: bool,
 ) -> tuple[Array, Array, Array]:
     tokens = np.empty(len(spans), TOKEN)
     counts = np.zeros(len(offsets) - 1, np.uint32)
@@ -71,7 +91,7 @@ def _choose_tokens(
             is_bare_letter = length == 1 and kinds[start] != HAN and not flags & FROM_DICTIONARY
             if spelling.ignored or zipf == STOP or is_bare_letter or filled - text_start == MAX_TERMS:
                 continue
-            slot = text_start
+            slot = filled if repeats else text_start
             while slot < filled and tokens[slot].term != spelling.term:
                 slot += 1
             token = tokens[slot]

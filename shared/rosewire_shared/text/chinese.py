@@ -1,5 +1,7 @@
 """Cutting runs of Han characters into words, as jieba does."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rosewire_shared.compiled import Array, kernel
@@ -7,14 +9,22 @@ from rosewire_shared.text.characters import spell
 from rosewire_shared.text.scanner import CHINESE_RUN, END, FLAGS, START
 
 
-def cut_runs(folded: Array, spans: Array, span_offsets: Array) -> tuple[Array, Array]:
+Cut = Callable[[str], list[str]]
+
+
+def quick_cut(text: str) -> list[str]:
+    import rjieba  # Its dictionary takes time and memory that other languages need not spend.
+
+    words: list[str] = rjieba.cut(text)
+    return words
+
+
+def cut_runs(folded: Array, spans: Array, span_offsets: Array, cut: Cut = quick_cut) -> tuple[Array, Array]:
     """The same spans, with each Chinese run replaced by its words."""
     runs = _gather_runs(folded, spans)
     if len(runs) == 0:
         return spans, span_offsets
-    import rjieba  # Its dictionary takes time and memory that other languages need not spend.
-
-    words = rjieba.cut(spell(runs))
+    words = cut(spell(runs))
     return _split_runs(spans, span_offsets, np.fromiter(map(len, words), np.int64, len(words)))
 
 
