@@ -18,7 +18,9 @@ _STRONG_BURST = 10.0  # For ranking, a greater one is no better.
 class Judge:
     """The rule for one tick. The more of the stream is about events, the less it asks."""
 
-    def __init__(self, event_share: float, tuning: ClusterTuning) -> None:
+    def __init__(self, event_share: float, timed: bool, tuning: ClusterTuning) -> None:
+        # Without times nothing need burst. With them, what does not burst must be a good part of the stream.
+        self._least_background = tuning.steady_background if timed else 0.0
         self._tuning, self._is_among_events = tuning, event_share >= 0.5
         self.least_posts = tuning.least_posts - event_share * (
             tuning.least_posts - tuning.least_posts_among_events
@@ -29,7 +31,8 @@ class Judge:
         tuning, top = self._tuning, words[:_TOP_WORDS]
         is_telling = top["burst"] >= tuning.least_burst
         if self._is_among_events:
-            is_telling |= _lifts(top) >= tuning.least_lift
+            is_marked = (_lifts(top) >= tuning.least_lift) & (top["zipf"] <= tuning.steady_zipf)
+            is_telling |= is_marked & (top["background"] >= self._least_background)
         else:
             top = top[top["burst"] >= tuning.partner_burst]
         if len(top) < 2 or not is_telling.any():

@@ -13,7 +13,7 @@ from rosewire_shared.posts import Single
 
 
 class AcceptAll(Judge):
-    def __init__(self, event_share: float, tuning: ClusterTuning) -> None:
+    def __init__(self, event_share: float, timed: bool, tuning: ClusterTuning) -> None:
         self.least_posts = 1
 
     def is_news(self, words: Array, waiting: list[Single]) -> bool:

@@ -41,6 +41,7 @@ class _Stream:
             unpack(first.post_leaves, np.uint64),
             unpack(first.retired_leaves, np.uint64).reshape(-1, 2),
             first.event_share,
+            tick.timed,
         )
         # A survivor may itself merge later in the tick, so the order of merging is kept.
         for merged, survivor in changes.merged_into.items():

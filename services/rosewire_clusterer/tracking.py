@@ -58,9 +58,15 @@ class Tracker:
         return _summed(self._members[event].values())
 
     def update(
-        self, news: list[list[LeafNews]], posts: Posts, post_leaves: Array, retired: Array, event_share: float
+        self,
+        news: list[list[LeafNews]],
+        posts: Posts,
+        post_leaves: Array,
+        retired: Array,
+        event_share: float,
+        timed: bool = True,
     ) -> Changes:
-        changes, judge = Changes(), self._judge(event_share, self._tuning)
+        changes, judge = Changes(), self._judge(event_share, timed, self._tuning)
         clusters = [[self._refresh(*leaf) for leaf in cluster] for cluster in news]
         self._retire(retired.tolist(), changes)
         for leaf_id, single in zip(post_leaves.tolist(), posts.singles(), strict=True):

@@ -23,4 +23,6 @@ class ClusterTuning(NamedTuple):
     least_posts_among_events: int = 3
     together_share_among_events: float = 0.15
     large_posts_among_events: int = 40  # A cluster this large may rest on one word.
-    least_lift: float = 10.0  # A top word must still be this much commoner than in the language.
+    least_lift: float = 10.0  # A top word must still be this much commoner than in the language,
+    steady_zipf: float = 45.0  # no everyday word,
+    steady_background: float = 5e-4  # and, if there are times, this share of the stream's words.

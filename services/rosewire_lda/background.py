@@ -7,7 +7,7 @@ import numpy as np
 
 from rosewire_lda.tuning import LdaTuning
 from rosewire_shared.compiled import Array, inner_kernel, kernel
-from rosewire_shared.durations import DAY_MS, HOUR_MS, MINUTE_MS
+from rosewire_shared.durations import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS
 from rosewire_shared.key_table import setdefault
 from rosewire_shared.posts import CAPITALISED, CASELESS, HASHTAG, MENTION
 
@@ -138,7 +138,11 @@ def is_salient(background: Background, slot: int, tuning: LdaTuning) -> bool:
     totals, word = background.totals[0], background.words[slot]
     rate = word.counts[_LATELY] / totals.posts[_LATELY]
     is_frequent = word.counts[_LATELY] >= tuning.salient_uses * totals.inflation[_LATELY]
-    return bool(is_frequent and rate >= max(tuning.salient_rate, tuning.salient_lift * word.general_rate))
+    if not is_frequent or rate < max(tuning.salient_rate, tuning.salient_lift * word.general_rate):
+        return False
+    return bool(
+        word.zipf <= tuning.salient_zipf or current_burst(background, slot, tuning) >= tuning.gate_burst
+    )
 
 
 @inner_kernel
@@ -226,3 +230,9 @@ def worth_keeping(background: Background) -> Array:
         for window in range(len(_WINDOWS_MS)):
             worth[slot] += background.words[slot].counts[window] / totals.inflation[window]
     return worth
+
+
+def posts_per_second(background: Background) -> float:
+    """Over the shortest window."""
+    totals = background.totals[0]
+    return float(totals["posts"][0] / max(totals["inflation"][0], 1.0) / _WINDOWS_MS[0] * SECOND_MS)

@@ -1,11 +1,13 @@
 """One shard's topic model of one stream, in bounded memory."""
 
+from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
 
 from rosewire_lda import gate
-from rosewire_lda.background import TOTALS, WORD_STATE, Background, worth_keeping
+from rosewire_lda.background import TOTALS, WORD_STATE, Background, posts_per_second, worth_keeping
+from rosewire_lda.event_share import EventShare
 from rosewire_lda.gibbs import sample_topics
 from rosewire_lda.seeding import NO_SLOT, seed_topics
 from rosewire_lda.topic_table import (
@@ -32,7 +34,6 @@ _WORDS_PER_TOPIC_SLOT = 3
 _WAITING_PER_TOPIC_SLOT = 2
 _SHARD_ID_BITS = 48
 _EXPIRIES_PER_HORIZON = 24
-_SHARE_MEMORY_POSTS = 3000
 
 
 class Passed(NamedTuple):
@@ -68,15 +69,12 @@ class TopicModel:
         self._votes = np.zeros(max_topics, np.float32)
         self._waiting = WaitingRoom(_WAITING_PER_TOPIC_SLOT * max_topics)
         self._expired_ms = 0
-        self._salient_posts = self._recent_posts = 0.0
+        self._event_share = EventShare()
         self._strictest_gate = 0.0
 
     @property
     def event_share(self) -> float:
-        """From 0 in a stream of chatter to 1 in a stream of posts about events."""
-        salient = self._salient_posts / (self._recent_posts + 10)
-        low, high = self._tuning.chatter_salience, self._tuning.event_salience
-        return min(max((salient - low) / (high - low), 0.0), 1.0)
+        return self._event_share.value(posts_per_second(self._background), self._tuning)
 
     def learn(self, posts: Posts, times_ms: Array) -> Passed:
         """Take in posts, given in time order with their times brought within the tick."""
@@ -97,11 +95,7 @@ class TopicModel:
             gate.enrol_posts(
                 table, homes[housed], times_ms[housed], waiting.next_number - len(housed), waiting.earlier
             )
-            fading = np.exp(-len(housed) / _SHARE_MEMORY_POSTS)
-            self._salient_posts = self._salient_posts * fading + np.count_nonzero(
-                salience >= tuning.salient_share
-            )
-            self._recent_posts = self._recent_posts * fading + len(housed)
+            self._event_share.count(salience[housed], table.topics["size"][homes[housed]], tuning)
         gate.touch_topics_of(table, risen)
         return self._pass_topics()
 
@@ -177,7 +171,8 @@ class TopicModel:
             "free_slots": table.free_slots[: table.totals["free"][0]],
             "waiting": self._waiting.state(),
             "expired_ms": self._expired_ms,
-            "gate": [self._salient_posts, self._recent_posts, self._strictest_gate],
+            "event_share": asdict(self._event_share),
+            "strictest_gate": self._strictest_gate,
         }
 
     def restore(self, state: State) -> None:
@@ -194,7 +189,7 @@ class TopicModel:
         table.free_slots[: len(state["free_slots"])] = state["free_slots"]
         self._waiting.restore(state["waiting"])
         self._expired_ms = state["expired_ms"]
-        self._salient_posts, self._recent_posts, self._strictest_gate = state["gate"]
+        self._event_share, self._strictest_gate = EventShare(**state["event_share"]), state["strictest_gate"]
 
 
 def _in_rows(topics: Array) -> tuple[Array, Array]:

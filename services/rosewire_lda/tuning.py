@@ -45,6 +45,10 @@ class LdaTuning(NamedTuple):
     salient_uses: float = 4.0
     salient_rate: float = 0.003
     salient_lift: float = 30.0
+    salient_zipf: float = 40.0  # A commoner word must also be bursting.
     salient_share: float = 0.07  # Of a post's squared weight, for the post to be salient.
-    chatter_salience: float = 0.15  # With fewer salient posts than this a stream is chatter,
-    event_salience: float = 0.35  # and with more than this it is all events, and the gate stands open.
+    grouped_posts: int = 4  # Salient posts count only as far as topics this large
+    grouped_share: float = 0.4  # hold this share of them.
+    chatter_salience: float = 0.2  # With fewer salient posts than this a stream is chatter,
+    event_salience: float = 0.4  # and with more than this it is all events, and the gate stands open,
+    fast_rate: float = 25.0  # unless it has more posts a second than this. At twice as many the gate is shut.

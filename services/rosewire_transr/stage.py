@@ -1,6 +1,7 @@
 """The transr stage."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -15,6 +16,17 @@ from rosewire_transr.transr import train
 from rosewire_transr.tuning import EmbeddingTuning
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """On tensors this small more threads only wait for each other, and the order of their sums could vary."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
 class TransrStage(Stage[TreeGroups]):
     def __init__(self, settings: DetectionSettings, tuning: EmbeddingTuning | None = None) -> None:
         self._settings, self._tuning = settings, tuning or EmbeddingTuning()
@@ -23,7 +35,8 @@ class TransrStage(Stage[TreeGroups]):
     def process(self, message: TreeGroups) -> Iterator[Output]:
         embedded = TreeGroups()
         embedded.CopyFrom(message)
-        embedded.embeddings = self._embed(message).tobytes()
+        with _one_thread():
+            embedded.embeddings = self._embed(message).tobytes()
         yield Output(Channel.EMBEDDINGS, message.tick.stream, embedded)
 
     def _embed(self, message: TreeGroups) -> Array:
