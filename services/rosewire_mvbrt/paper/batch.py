@@ -26,24 +26,30 @@ def batch_tree(batch: TopicTick, settings: PaperSettings) -> TreeGroups:
     topic_ids, post_leaves = unpack(batch.topic_ids, np.uint64), unpack(batch.mixtures, MIXTURE)["topic"]
     if len(topic_ids) == 0:
         return message
-    vocabulary, counts = _dense(WordRows.from_message(batch.words))
-    phi = (counts + settings.beta) / (counts + settings.beta).sum(axis=1, keepdims=True)
-    views = Views(phi, unpack(batch.related, RELATED), len(post_leaves), settings.sigma)
+    vocabulary, counts = dense_counts(WordRows.from_message(batch.words))
+    views = views_of(batch, counts, settings)
     nodes = RoseTree(views, settings.beta).nodes
 
-    nodes["leaf"][: len(phi)] = topic_ids
+    nodes["leaf"][: views.topics] = topic_ids
     np.add.at(nodes["size"], np.searchsorted(topic_ids, post_leaves), 1)
-    for merge in nodes[len(phi) :]:
+    for merge in nodes[views.topics :]:
         merge["size"] = nodes["size"][merge["left"]] + nodes["size"][merge["right"]]
     message.nodes, message.post_leaves = nodes.tobytes(), post_leaves.tobytes()
     message.posts.CopyFrom(batch.posts)
     # Leaves send counts, so that a cluster's distribution is that of its topics pooled.
-    message.words.CopyFrom(_heaviest(vocabulary, np.vstack([counts, views.words[len(phi) :]])).to_message())
+    message.words.CopyFrom(
+        _heaviest(vocabulary, np.vstack([counts, views.words[views.topics :]])).to_message()
+    )
     message.lookalikes = _lookalikes(views).tobytes()
     return message
 
 
-def _dense(rows: WordRows) -> tuple[Array, Array]:
+def views_of(batch: TopicTick, counts: Array, settings: PaperSettings) -> Views:
+    phi = (counts + settings.beta) / (counts + settings.beta).sum(axis=1, keepdims=True)
+    return Views(phi, unpack(batch.related, RELATED), len(batch.posts.ids), settings.sigma)
+
+
+def dense_counts(rows: WordRows) -> tuple[Array, Array]:
     """WORD records of the vocabulary, and the counts as [topic, word]."""
     numbering, lengths = Numbering(rows), np.diff(rows.offsets)
     counts = np.zeros((len(lengths), len(numbering.words)))

@@ -8,7 +8,6 @@ from rosewire_shared.compiled import Array, kernel
 from rosewire_shared.text.characters import spell
 from rosewire_shared.text.scanner import CHINESE_RUN, END, FLAGS, START
 
-
 Cut = Callable[[str], list[str]]
 
 
