@@ -6,6 +6,7 @@ import typer
 
 from rosewire.commands.detect import detect
 from rosewire.commands.developments import developments
+from rosewire.commands.evaluate import evaluate
 from rosewire.commands.export import export
 from rosewire.commands.publish import publish
 from rosewire.commands.run import run
@@ -23,6 +24,7 @@ app = typer.Typer(
 )
 app.command()(detect)
 app.command()(developments)
+app.command()(evaluate)
 app.command()(export)
 app.command()(serve)
 for command in (up, run, publish, watch, status):

@@ -1,0 +1,1 @@
+"""Scoring a run against labelled posts. It needs the `evaluate` extra."""
