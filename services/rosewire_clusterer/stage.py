@@ -1,12 +1,12 @@
 """The clusterer stage."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from rosewire_clusterer.clusters import EmbeddedTrees
 from rosewire_clusterer.live_event import LiveEvent
-from rosewire_clusterer.tracking import Tracker
+from rosewire_clusterer.tracking import LeafNews, Tracker
 from rosewire_clusterer.tuning import ClusterTuning
 from rosewire_shared.compiled import unpack
 from rosewire_shared.posts import Posts
@@ -22,6 +22,7 @@ _SNAPSHOT = ("clusterer", 1)
 
 class _Stream:
     def __init__(self, settings: DetectionSettings, tuning: ClusterTuning) -> None:
+        self._clusters_of: Callable[[EmbeddedTrees], list[list[LeafNews]]]
         if settings.profile == "paper":
             from rosewire_clusterer.paper import AcceptAll, clusters_of
 

@@ -124,6 +124,15 @@ def usual_rate(background: Background, slot: int, tuning: LdaTuning) -> float:
 
 
 @inner_kernel
+def post_share(background: Background, slot: int) -> float:
+    """The share of all posts so far that have the word, held low while they are very few."""
+    totals = background.totals[0]
+    return float(
+        background.words[slot].counts[HISTORY] / (totals.posts[HISTORY] + 3 * totals.inflation[HISTORY])
+    )
+
+
+@inner_kernel
 def word_share(background: Background, slot: int) -> float:
     """The word's share of all words: the shape of the word prior."""
     totals, word = background.totals[0], background.words[slot]

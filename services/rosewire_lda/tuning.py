@@ -10,6 +10,7 @@ class LdaTuning(NamedTuple):
         0.7  # Of idf, taken from the language; the stream's own idf mutes a big event's names.
     )
     idf_power: float = 1.3  # Higher parts stories that share common words; lower joins loose reactions.
+    subject_share: float = 0.7  # A word in more of the posts than this starts to count for nothing.
     mention_weight: float = 0.7
     capital_weight: float = 1.3
 

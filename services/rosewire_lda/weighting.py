@@ -11,6 +11,7 @@ from rosewire_lda.background import (
     count_post,
     count_word,
     is_salient,
+    post_share,
     update_burst,
     usual_rate,
 )
@@ -68,6 +69,8 @@ def _weight(background: Background, slot: int, flags: int, tuning: LdaTuning) ->
     general_idf = -math.log(word.general_rate)
     idf = -(1 - tuning.general_share) * math.log(usual_rate(background, slot, tuning))
     weight = max(idf + tuning.general_share * general_idf, 0.1) ** tuning.idf_power
+    # A word in nearly every post, such as the keyword of a search, tells no event from another.
+    weight *= min(max((0.95 - post_share(background, slot)) / (0.95 - tuning.subject_share), 0.02), 1.0)
     if flags & MENTION:
         weight *= tuning.mention_weight
     if flags & CAPITALISED:
