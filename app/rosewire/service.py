@@ -26,6 +26,7 @@ STAGES = {
 LOOPS = {
     "tokenizer": "rosewire_tokenizer.feeds.runner:run_tokenizer",
     "gateway": "rosewire_gateway.kafka_service:run_gateway",
+    "alerts": "rosewire_alerts.service:run_alerts",
 }
 _log = logging.getLogger(__name__)
 

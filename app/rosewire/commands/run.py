@@ -15,7 +15,7 @@ def run(
     service: Annotated[
         str,
         typer.Argument(
-            help="tokenizer, lda, mvbrt, transr, clusterer, detector or gateway.", show_default=False
+            help="tokenizer, lda, mvbrt, transr, clusterer, detector, gateway or alerts.", show_default=False
         ),
     ],
     kafka: Brokers = None,
@@ -30,10 +30,10 @@ def run(
 
     from rosewire.service import run_service
     from rosewire_shared.kafka.logs import start_logging
-    from rosewire_shared.kafka.topics import SERVICES
+    from rosewire_shared.kafka.topics import ALL_SERVICES
 
-    if service not in SERVICES:
-        raise UserError(f"there is no service {service!r}; there are {', '.join(SERVICES)}")
+    if service not in ALL_SERVICES:
+        raise UserError(f"there is no service {service!r}; there are {', '.join(ALL_SERVICES)}")
     try:
         with kafka_settings(config, kafka) as settings:
             start_logging(service, settings.service)

@@ -46,7 +46,7 @@ def up(
     from rosewire.local.warm_up import warming_up
     from rosewire_shared.kafka.connection import open_admin
     from rosewire_shared.kafka.logs import start_logging
-    from rosewire_shared.kafka.topics import ensure_topics
+    from rosewire_shared.kafka.topics import ALERTS, ensure_topics
     from rosewire_shared.settings.root import CONFIG_VARIABLE, load_settings, variable_of
 
     counts = _parse_scale(scale or [])
@@ -63,6 +63,8 @@ def up(
         if "log_format" not in asked.service.model_fields_set:
             options["service"]["log_format"] = "text"
         settings = load_settings(config, options)
+        if counts.setdefault(ALERTS.name, int(bool(settings.alerts.rules))) and not settings.alerts.rules:
+            raise UserError("--scale asks for alerts, and the settings have no [alerts.rules]")
         start_logging("up", settings.service)
         _note_spare_replicas(settings, counts)
         on_stop_signals(_abort)
@@ -88,15 +90,15 @@ def _abort() -> None:
 
 
 def _parse_scale(typed: list[str]) -> dict[str, int]:
-    from rosewire_shared.kafka.topics import SERVICES
+    from rosewire_shared.kafka.topics import ALL_SERVICES
 
     counts = {}
     for entry in (entry for each in typed for entry in each.split(",")):
         match = re.fullmatch(r"\s*(\w+)\s*=\s*(\d{1,9})\s*", entry)
-        if not match or match[1] not in SERVICES or int(match[2]) > _MAX_REPLICAS:
+        if not match or match[1] not in ALL_SERVICES or int(match[2]) > _MAX_REPLICAS:
             raise UserError(
                 f"--scale {entry!r}: write SERVICE=N, with N up to {_MAX_REPLICAS} "
-                f"and SERVICE one of {', '.join(SERVICES)}"
+                f"and SERVICE one of {', '.join(ALL_SERVICES)}"
             )
         counts[match[1]] = int(match[2])
     return counts

@@ -15,7 +15,7 @@ from rosewire.errors import UserError
 from rosewire.local.broker import LocalBroker
 from rosewire_shared.kafka.connection import KafkaSetupError, open_admin
 from rosewire_shared.kafka.status import ServiceStatus, read_status
-from rosewire_shared.kafka.topics import FEEDS, GATEWAY, SERVICES
+from rosewire_shared.kafka.topics import ALL_SERVICES, FEEDS, GATEWAY
 from rosewire_shared.settings.root import Settings, variable_of
 
 # Shared by all services. What is not worked off by then waits in Kafka for the next start.
@@ -64,7 +64,7 @@ class Supervisor:
     ) -> None:
         self._settings = settings
         self._broker = broker
-        self._counts = {name: scale.get(name, 1) for name in SERVICES}
+        self._counts = {name: scale.get(name, 1) for name in ALL_SERVICES}
         self._replicas: list[_Replica] = []
         self._environment = {**os.environ, **variables}
 
@@ -134,10 +134,10 @@ class Supervisor:
 
     def _stop(self, deadline: float, hurry: threading.Event) -> None:
         _log.info("stopping; Ctrl-C again to leave the backlog in Kafka")
-        for name in SERVICES:
+        for name in ALL_SERVICES:
             replicas = [replica for replica in self._replicas if replica.service == name]
             # The tokenizer stops at once, as its input may never end.
-            while replicas and FEEDS not in SERVICES[name].inputs and time.monotonic() < deadline:
+            while replicas and FEEDS not in ALL_SERVICES[name].inputs and time.monotonic() < deadline:
                 status = self._statuses().get(name)
                 if status is None or status.lag == 0 or hurry.wait(0.2):
                     break

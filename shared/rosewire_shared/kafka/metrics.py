@@ -20,3 +20,8 @@ SNAPSHOT_SECONDS = Counter("rosewire_snapshot_seconds", "Time spent making and w
 LAST_PROGRESS = Gauge(
     "rosewire_last_progress_timestamp_seconds", "When the loop last came round and Kafka answered."
 )
+ALERTS_SENT = Counter("rosewire_alerts_sent", "Alerts that a webhook accepted.", ["rule"])
+ALERT_RETRIES = Counter("rosewire_alert_retries", "Requests that failed and will be made again.", ["rule"])
+ALERTS_WAITING = Gauge(
+    "rosewire_alerts_waiting", "Alerts held by a rate limit or a failing webhook.", ["rule"]
+)

@@ -9,7 +9,7 @@ from rosewire_shared.durations import milliseconds
 from rosewire_shared.kafka.connection import KafkaSetupError
 from rosewire_shared.kafka.member import progress_of
 from rosewire_shared.kafka.retries import patiently
-from rosewire_shared.kafka.topics import DEAD_LETTERS, GATEWAY, SERVICES, Service, full_name
+from rosewire_shared.kafka.topics import ALERTS, ALL_SERVICES, DEAD_LETTERS, GATEWAY, Service, full_name
 from rosewire_shared.settings.root import Settings
 
 
@@ -41,7 +41,7 @@ def _read_status(admin: Any, settings: Settings) -> Status:
     ]
     names = {
         name: gateways if service is GATEWAY else [full_name(kafka, name)]
-        for name, service in SERVICES.items()
+        for name, service in ALL_SERVICES.items()
     }
     every = [group for groups in names.values() for group in groups]
     described = admin.describe_groups(every)
@@ -49,14 +49,17 @@ def _read_status(admin: Any, settings: Settings) -> Status:
     committed = admin.list_group_offsets(every)
     bounds = _bounds(admin, settings)
     services = [
-        _summary(settings, SERVICES[name], [(described[group], committed[group]) for group in groups], bounds)
+        _summary(
+            settings, ALL_SERVICES[name], [(described[group], committed[group]) for group in groups], bounds
+        )
         for name, groups in names.items()
+        if name != ALERTS.name or settings.alerts.rules or described[groups[0]]["members"]
     ]
     return Status(services, len(bounds[TopicPartition(full_name(kafka, DEAD_LETTERS), 0)]))
 
 
 def _bounds(admin: Any, settings: Settings) -> dict[Any, range]:
-    names = {DEAD_LETTERS, *(name for service in SERVICES.values() for name in service.inputs)}
+    names = {DEAD_LETTERS, *(name for service in ALL_SERVICES.values() for name in service.inputs)}
     partitions = []
     for topic in admin.describe_topics([full_name(settings.kafka, name) for name in sorted(names)]):
         if not topic["partitions"]:

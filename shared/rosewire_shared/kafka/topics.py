@@ -55,6 +55,14 @@ SERVICES = {
         GATEWAY,
     )
 }
+# It runs only where there are rules.
+ALERTS = Service("alerts", (Channel.EVENTS, Channel.DEVELOPMENTS), has_snapshots=False)
+ALL_SERVICES = SERVICES | {ALERTS.name: ALERTS}
+
+
+def alert_memory_ms(settings: Settings) -> int:
+    """An alert is renewed daily while its event changes, and outlives any record that could repeat it."""
+    return milliseconds(settings.kafka.retention + settings.detection.horizon) + DAY_MS
 
 
 def full_name(kafka: KafkaSettings, name: str) -> str:
@@ -107,6 +115,7 @@ def _data_topics(settings: Settings) -> dict[str, tuple[int, dict[str, Any]]]:
         ),  # Outlive the records that list them.
         DELETES: (1, {"cleanup.policy": "compact"}),
         DEAD_LETTERS: (1, public),
+        ALERTS.state: (1, {"retention.ms": alert_memory_ms(settings)}),
     }
 
 

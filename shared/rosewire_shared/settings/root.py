@@ -5,10 +5,11 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import Field, ValidationError
 
+from rosewire_shared.settings.alerts import AlertsSettings
 from rosewire_shared.settings.base import Section
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.settings.gateway import GatewaySettings
@@ -29,6 +30,7 @@ class Settings(Section):
     kafka: KafkaSettings = Field(default_factory=KafkaSettings.model_construct)
     service: ServiceSettings = Field(default_factory=ServiceSettings.model_construct)
     gateway: GatewaySettings = Field(default_factory=GatewaySettings.model_construct)
+    alerts: AlertsSettings = Field(default_factory=AlertsSettings.model_construct)
 
 
 SECTIONS: dict[str, Any] = {name: field.annotation for name, field in Settings.model_fields.items()}
@@ -102,7 +104,8 @@ def _explain(fault: Mapping[str, Any], origins: Mapping[tuple[str, ...], str]) -
     if fault["type"] == "extra_forbidden":
         known = SECTIONS[place[0]].model_fields if len(place) == 2 else SECTIONS
         if len(fault["loc"]) > 2:
-            known = known[place[1]].annotation.model_fields
+            table = known[place[1]].annotation
+            known = (get_args(table)[1] if get_origin(table) is dict else table).model_fields
         guesses = get_close_matches(fault["loc"][-1], known, n=2)
         reason = "there is no such setting" + (f"; did you mean {' or '.join(guesses)}?" if guesses else "")
     origin = f" (from {origins[place]})" if place in origins else ""

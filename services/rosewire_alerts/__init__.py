@@ -1,0 +1,1 @@
+"""Applies the user's rules to events and developments, and tells webhooks."""

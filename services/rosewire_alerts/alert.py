@@ -1,0 +1,89 @@
+"""One alert, and the request that tells a webhook of it."""
+
+import hashlib
+import hmac
+import json
+import re
+from copy import deepcopy
+from dataclasses import dataclass
+
+from google.protobuf.json_format import MessageToDict
+
+from rosewire_alerts.rules import Subject
+from rosewire_shared.kafka.records import Record
+from rosewire_shared.settings.alerts import Webhook
+from rosewire_shared.v1.event_pb2 import Event
+
+FORMAT_VERSION = 1
+# Of each post. Waiting alerts are held in memory, and chat messages are short.
+_MAX_CHARACTERS = 1000
+_SLACK_KEYWORDS = 8
+# Line breaks, other controls and the marks that reorder text, with which a post could pose as the alert.
+_CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+# Slack needs the first three. Chats that take its format also act on a bare @channel and on [text](link).
+_SLACK_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@\u200b", "]": "]\u200b"})
+
+
+@dataclass(frozen=True)
+class Alert:
+    key: str
+    rule: str
+    subject: Subject
+    record: Record
+
+
+def kind_of(subject: Subject) -> str:
+    return "event" if isinstance(subject, Event) else "development"
+
+
+def idempotency_key(prefix: str, rule: str, subject: Subject) -> str:
+    """The same for every version of an event, on every replica."""
+    identity = json.dumps([prefix, rule, kind_of(subject), subject.id])
+    return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+def abridged(subject: Subject) -> Subject:
+    short = deepcopy(subject)
+    if isinstance(short, Event):
+        del short.words[:], short.embedding[:], short.tree[:]
+    for post in [short.first_post, *short.posts] if isinstance(short, Event) else [short.post]:
+        if len(post.text) > _MAX_CHARACTERS:
+            post.text = post.text[: _MAX_CHARACTERS - 1] + "…"
+    return type(short).FromString(short.SerializeToString())  # Protobuf frees memory by whole messages.
+
+
+def request_for(alert: Alert, webhook: Webhook, now_s: int) -> tuple[bytes, dict[str, str]]:
+    """The body and headers. The signature covers the time, so a receiver can refuse an old copy."""
+    content = _for_slack(alert) if webhook.format == "slack" else _in_full(alert)
+    body = json.dumps(content, ensure_ascii=False).encode()
+    headers = {"Content-Type": "application/json; charset=utf-8", "Idempotency-Key": alert.key}
+    if webhook.secret:
+        signed = hmac.new(webhook.secret.get_secret_value().encode(), b"%d.%b" % (now_s, body), "sha256")
+        headers |= {"Rosewire-Timestamp": str(now_s), "Rosewire-Signature": f"v1={signed.hexdigest()}"}
+    return body, headers
+
+
+def _in_full(alert: Alert) -> dict[str, object]:
+    fields = MessageToDict(alert.subject, preserving_proto_field_name=True)
+    return {"version": FORMAT_VERSION, "id": alert.key, "rule": alert.rule, kind_of(alert.subject): fields}
+
+
+def _for_slack(alert: Alert) -> dict[str, object]:
+    subject = alert.subject
+    if isinstance(subject, Event):
+        heading = f"event {subject.id}, {subject.size:,} posts"
+        text, keywords = subject.title, [keyword.word for keyword in subject.keywords]
+    else:
+        heading = f"development in event {subject.event_id}, {subject.support:,} posts"
+        text, keywords = subject.post.text, subject.keywords[:]
+    lines = [
+        f"{alert.rule}: {heading} in {subject.stream}",
+        f"“{text}”",
+        ", ".join(keywords[:_SLACK_KEYWORDS]),
+    ]
+    return {
+        "text": "\n".join(_CONTROLS.sub(" ", line).translate(_SLACK_ESCAPES) for line in lines if line),
+        "mrkdwn": False,
+        "unfurl_links": False,
+        "unfurl_media": False,
+    }

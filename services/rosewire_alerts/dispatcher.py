@@ -1,0 +1,109 @@
+"""From records to the couriers, and how far each partition may be committed."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import aiohttp
+
+from rosewire_alerts.alert import Alert, abridged, idempotency_key
+from rosewire_alerts.courier import Courier
+from rosewire_alerts.ledger import Ledger
+from rosewire_alerts.rules import Candidate, Matcher
+from rosewire_shared.kafka import metrics
+from rosewire_shared.kafka.records import DeadLetter, Headers, decode
+from rosewire_shared.kafka.topics import ALERTS, PUBLIC_MESSAGES, full_name
+from rosewire_shared.records.options import BadRecordError
+from rosewire_shared.settings.root import Settings
+
+Offsets = dict[tuple[str, int], int]
+
+# For a request under way to end before a stop or a rebalance. Longer saves more repeats, and delays both.
+_GRACE_S = 3
+
+
+@dataclass
+class Incoming:
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int
+    key: bytes | None
+    value: bytes | None
+    headers: Headers
+
+
+class Dispatcher:
+    """`begin` and `end` enclose the time for which this replica owns some partitions."""
+
+    def __init__(
+        self, settings: Settings, ledger: Ledger, http: aiohttp.ClientSession, tasks: asyncio.TaskGroup
+    ) -> None:
+        self._prefix = settings.kafka.prefix
+        self._kinds = {full_name(settings.kafka, name): PUBLIC_MESSAGES[name] for name in ALERTS.inputs}
+        self._ledger = ledger
+        self._tasks = tasks
+        rules = settings.alerts.rules
+        self._matchers = {name: Matcher(rule) for name, rule in rules.items()}
+        self._couriers = {name: Courier(settings.alerts, name, http, ledger.settle) for name in rules}
+        self._running: dict[Courier, asyncio.Task[None]] = {}
+        self._next_offsets: Offsets = {}
+
+    async def begin(self, starts: Offsets) -> None:
+        await self._ledger.catch_up()
+        self._next_offsets = dict(starts)
+        for courier in self._couriers.values():
+            self._running[courier] = self._tasks.create_task(courier.run())
+
+    async def end(self) -> Offsets:
+        """Gives the last offsets to commit. Alerts that still wait lie past them, for the next owner."""
+        await asyncio.gather(*(_halt(courier, task) for courier, task in self._running.items()))
+        offsets = self.settled_offsets()
+        for courier in self._running:
+            courier.waiting.clear()
+        self._running, self._next_offsets = {}, {}
+        return offsets
+
+    async def take(self, record: Incoming) -> None:
+        place = (record.topic, record.partition)
+        expected = self._next_offsets[place]
+        if record.offset > expected:
+            # Faust drops records around a rebalance, and should read them again. A restart surely does.
+            raise RuntimeError(f"offsets {expected} to {record.offset - 1} of {place} were passed over")
+        if record.offset == expected:
+            metrics.RECORDS_READ.inc()
+            with metrics.WORK.time():
+                await self._apply_rules(record)
+            self._next_offsets[place] += 1
+
+    def settled_offsets(self) -> Offsets:
+        """In each partition, the first record that is unread or has an alert waiting."""
+        offsets = dict(self._next_offsets)
+        for courier in self._couriers.values():
+            for alert in courier.waiting.values():
+                place = (alert.record.topic, alert.record.partition)
+                offsets[place] = min(offsets[place], alert.record.offset)
+        return offsets
+
+    async def _apply_rules(self, record: Incoming) -> None:
+        try:
+            candidate = Candidate(decode(record, self._kinds[record.topic]))
+        except BadRecordError as error:
+            await self._ledger.bury(DeadLetter(record, str(error)))
+            return
+        for rule, courier in self._couriers.items():
+            key = idempotency_key(self._prefix, rule, candidate.subject)
+            if key in self._ledger:
+                await self._ledger.renew(key)
+            elif key not in courier.waiting and self._matchers[rule].matches(candidate):
+                await courier.accept(
+                    Alert(key, rule, abridged(candidate.subject), replace(record, value=None))
+                )
+
+
+async def _halt(courier: Courier, task: asyncio.Task[None]) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_GRACE_S), courier.sending:
+            task.cancel()
+    task.cancel()
+    await asyncio.wait([task])

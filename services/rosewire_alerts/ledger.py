@@ -1,0 +1,98 @@
+"""Which alerts are settled, kept in Kafka so that no restart or other replica sends them again."""
+
+import asyncio
+import logging
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from rosewire_alerts.alert import Alert
+from rosewire_shared.durations import DAY_MS
+from rosewire_shared.kafka import metrics
+from rosewire_shared.kafka.connection import KafkaSetupError
+from rosewire_shared.kafka.log_reader import LogReader
+from rosewire_shared.kafka.outbox import Outbox
+from rosewire_shared.kafka.records import TYPE_HEADER, DeadLetter, header
+from rosewire_shared.kafka.topics import ALERTS, alert_memory_ms
+from rosewire_shared.settings.root import Settings
+
+Result = TypeVar("Result")
+
+# An entry is its key alone.
+_ENTRY_TYPE = b"rosewire.v1.SettledAlert"
+_log = logging.getLogger(__name__)
+
+
+class Ledger:
+    """It writes through the Outbox, which raises if Kafka refuses a record. Faust's tables would not."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._memory_ms = alert_memory_ms(settings)
+        self._outbox = Outbox(settings.kafka, ALERTS.name)
+        self._reader = LogReader(settings.kafka)
+        self._thread = ThreadPoolExecutor(1, "ledger")  # Both of those block.
+        self._written_ms: OrderedDict[str, int] = OrderedDict()
+        self._next_offset = 0
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._written_ms
+
+    async def catch_up(self) -> None:
+        """With what any replica has written."""
+        for key, written_ms in await self._on_thread(self._read):
+            self._remember(key, written_ms)
+
+    async def settle(self, alert: Alert, failure: str | None) -> None:
+        """Returns once Kafka has the entry and, before that, any dead letter."""
+        if failure:
+            reason = f"alert {alert.key} of rule {alert.rule} was not delivered: {failure}"
+            await self.bury(DeadLetter(alert.record, reason, alert.subject))
+        await self._write(alert.key)
+        if not failure:
+            metrics.ALERTS_SENT.labels(alert.rule).inc()
+            _log.info("alert sent", extra={"rule": alert.rule, "key": alert.key, "id": alert.subject.id})
+
+    async def renew(self, key: str) -> None:
+        """Entries expire, but not while their event goes on."""
+        if _now_ms() - self._written_ms[key] > DAY_MS:
+            await self._write(key)
+
+    async def bury(self, letter: DeadLetter) -> None:
+        await self._send(lambda: self._outbox.send(letter))
+
+    def close(self) -> None:
+        self._thread.shutdown(cancel_futures=True)
+        self._outbox.close()
+        self._reader.close()
+
+    async def _write(self, key: str) -> None:
+        headers = [(TYPE_HEADER, _ENTRY_TYPE)]
+        await self._send(lambda: self._outbox.write(ALERTS.state, key.encode(), b"", headers, 0))
+        self._remember(key, _now_ms())
+
+    async def _send(self, write: Callable[[], object]) -> None:
+        await self._on_thread(lambda: (write(), self._outbox.flush()))
+
+    async def _on_thread(self, work: Callable[[], Result]) -> Result:
+        return await asyncio.wrap_future(self._thread.submit(work))
+
+    def _read(self) -> list[tuple[str, int]]:
+        held = self._reader.bounds(ALERTS.state, 0)
+        unread = range(max(held.start, self._next_offset), held.stop)
+        records = list(self._reader.read(ALERTS.state, 0, unread))
+        if any(header(record, TYPE_HEADER) != _ENTRY_TYPE for record in records):
+            raise KafkaSetupError(f"{records[0].topic} has records that this release did not write")
+        self._next_offset = held.stop
+        return [((record.key or b"").decode(), record.timestamp) for record in records]
+
+    def _remember(self, key: str, written_ms: int) -> None:
+        self._written_ms[key] = written_ms
+        self._written_ms.move_to_end(key)
+        while next(iter(self._written_ms.values())) < written_ms - self._memory_ms:
+            self._written_ms.popitem(last=False)
+
+
+def _now_ms() -> int:
+    return time.time_ns() // 1_000_000

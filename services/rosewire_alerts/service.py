@@ -1,0 +1,26 @@
+"""The alerts service's way in. It imports without Faust, so that it can say what is missing."""
+
+import asyncio
+import logging
+import threading
+from importlib.util import find_spec
+
+from rosewire_shared.kafka.connection import KafkaSetupError
+from rosewire_shared.kafka.monitor import Monitor
+from rosewire_shared.settings.root import Settings, SettingsError
+
+
+def run_alerts(settings: Settings, monitor: Monitor, stop: threading.Event) -> None:
+    if not settings.alerts.rules:
+        raise SettingsError("alerts has no rules; put them under [alerts.rules] in the file of --config")
+    if find_spec("faust") is None:
+        raise SettingsError("alerts need Faust, which is an extra: pip install 'rosewire[alerts]'")
+    from rosewire_alerts.replica import serve
+
+    # They draw tables at each rebalance, and log errors for every attempt to reconnect.
+    for library in ("faust", "mode", "aiokafka"):
+        logging.getLogger(library).setLevel(logging.getLogger("kafka").level)
+    try:
+        asyncio.run(serve(settings, monitor, stop))
+    except* KafkaSetupError as errors:
+        raise errors.exceptions[0] from None

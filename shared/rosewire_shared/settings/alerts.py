@@ -1,0 +1,73 @@
+"""What to be told of, and where."""
+
+from datetime import timedelta
+from typing import Annotated, Literal, Self
+
+from pydantic import AnyHttpUrl, Field, SecretStr, ValidationError, field_validator, model_validator
+
+from rosewire_shared.settings.base import Duration, Section
+
+
+class Webhook(Section):
+    url: SecretStr  # Slack's is all that it takes to post.
+    format: Literal["json", "slack"] = "json"
+    secret: SecretStr | None = Field(default=None, min_length=16)
+
+    @field_validator("url")
+    @classmethod
+    def _is_http(cls, url: SecretStr) -> SecretStr:
+        try:
+            return SecretStr(str(AnyHttpUrl(url.get_secret_value())))
+        except ValidationError:
+            raise ValueError("write a whole URL, which starts with https:// or http://") from None
+
+    @model_validator(mode="after")
+    def _json_is_signed(self) -> Self:
+        if self.format == "json" and self.secret is None:
+            raise ValueError('it needs a secret to sign with, or format = "slack"')
+        return self
+
+
+class Rule(Section):
+    """Every condition that is set must hold. Of the keywords, any one will do."""
+
+    webhook: str
+    on: Literal["events", "developments"] = "events"
+    keywords: tuple[Annotated[str, Field(max_length=200)], ...] = ()
+    stream: str | None = Field(default=None, min_length=1)
+    min_size: int = Field(default=0, ge=0)
+    min_burst: float | None = Field(default=None, allow_inf_nan=False)
+    limit: int = Field(default=20, ge=1, le=100_000)
+    per: Duration = timedelta(minutes=1)
+
+    @model_validator(mode="after")
+    def _can_match(self) -> Self:
+        if self.on == "developments" and self.min_burst is not None:
+            raise ValueError("a development has no burst; min_burst is for rules on events")
+        if not all(keyword.replace("#", "").replace("-", "").strip() for keyword in self.keywords):
+            raise ValueError("one of its keywords is empty")
+        return self
+
+
+class AlertsSettings(Section):
+    webhooks: dict[str, Webhook] = Field(default={}, description="Where alerts may go, by name.")
+    rules: dict[str, Rule] = Field(default={}, description="What to be told of, by name.")
+    timeout: Duration = Field(default=timedelta(seconds=10), description="For a webhook to answer.")
+    first_pause: Duration = Field(
+        default=timedelta(seconds=1), description="After a failed request. It doubles with each."
+    )
+    max_pause: Duration = Field(
+        default=timedelta(minutes=5), description="The longest pause, whatever Retry-After says."
+    )
+    give_up_after: Duration = Field(
+        default=timedelta(hours=6), description="An alert tried for this long becomes a dead letter."
+    )
+
+    @model_validator(mode="after")
+    def _webhooks_exist(self) -> Self:
+        for name, rule in self.rules.items():
+            if rule.webhook not in self.webhooks:
+                # Not quoted, as it may be a URL.
+                known = ", ".join(self.webhooks) or "there is none"
+                raise ValueError(f"the webhook of rule {name} must name one under [alerts.webhooks]: {known}")
+        return self
