@@ -2,8 +2,8 @@
 
     python benchmarks/neighbours.py DATA
 
-The topics are the paper profile's LDA of the first posts of event2012, and each asks for its 10 nearest. Recall
-is against exact search under the method's own measure: the two views for Mv-KD-BBF, cosine for the index.
+The topics are the paper profile's LDA of the first posts of event2012, and each asks for its 10 nearest.
+Recall is against exact search by the method's own measure: two views for Mv-KD-BBF, cosine for the index.
 Times are CPU time on one thread, with the building of the trees or the index.
 """
 
@@ -83,8 +83,8 @@ def measure(feed, topics):
     cosines, cosine_s = timed(exact_by_cosine, counts)
     indexed, index_s = timed(by_index, rows)
     return (
-        f"| {topics} | {1000 * exact_s:.0f} | {1000 * bbf_s:.0f} | {recall(found, *exact):.2f} | {compared:.0%} "
-        f"| {1000 * cosine_s:.1f} | {1000 * index_s:.1f} | {recall(indexed, *cosines):.2f} |"
+        f"| {topics} | {1000 * exact_s:.0f} | {1000 * bbf_s:.0f} | {recall(found, *exact):.2f} "
+        f"| {compared:.0%} | {1000 * cosine_s:.1f} | {1000 * index_s:.1f} | {recall(indexed, *cosines):.2f} |"
     )
 
 

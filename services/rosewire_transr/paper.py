@@ -67,7 +67,7 @@ class TransR:
         for _ in range(EPOCHS if true else 0):
             picks = random.integers(list(map(len, wrong))).tolist()
             rows = [[*triplet, *ends[pick]] for triplet, ends, pick in zip(true, wrong, picks, strict=True)]
-            for pairs in torch.from_numpy(random.permutation(rows)).split(BATCH_TRIPLETS):
+            for pairs in torch.split(torch.from_numpy(random.permutation(rows)), BATCH_TRIPLETS):
                 gradients = torch.autograd.grad(self.loss(pairs), weights)
                 with torch.no_grad():
                     for weight, gradient in zip(weights, gradients, strict=True):

@@ -31,9 +31,11 @@ class Topics:
         self.posts, self.sigma = posts, sigma
         related = [(topic, post) for topic, own in enumerate(self.collections) for post in own]
         self.views = Views(self.phi, np.array(related, RELATED), posts, sigma)
+        self.counts = 10 * self.phi  # So few that one cluster and several are both plausible.
+        self.marginal = Marginal(self.views, self.counts, BETA)
 
     def log_word_view(self, members):
-        shape = BETA + self.phi[members].mean(axis=0)
+        shape = BETA + self.counts[members].sum(axis=0)
         return sum(stats.dirichlet.logpdf(self.phi[topic], shape) for topic in members)
 
     def log_feed_view(self, members):
@@ -116,7 +118,7 @@ def test_similarities_are_equations_1_and_2(sigma):
 @pytest.mark.parametrize("members", [[0], [1, 4], [0, 2, 3, 5]])
 def test_the_marginals_are_dirichlet_and_normal_densities(members):
     topics = Topics(6, seed=1)
-    marginal = Marginal(topics.views, BETA)
+    marginal = topics.marginal
     sums = marginal.sums[members].sum(axis=0, keepdims=True)
     assert marginal.log_word_view(sums)[0] == pytest.approx(topics.log_word_view(members))
     assert marginal.log_feed_view(sums)[0] == pytest.approx(topics.log_feed_view(members))
@@ -126,7 +128,7 @@ def test_the_marginals_are_dirichlet_and_normal_densities(members):
 @pytest.mark.parametrize(("seed", "sigma"), list(product(range(3), [0.0, 0.2, 1.0])))
 def test_each_node_has_the_probability_of_its_partitions_and_the_mean_of_its_children(seed, sigma):
     topics = Topics(7, seed, sigma=sigma)
-    built = RoseTree(topics.views, BETA)
+    built = RoseTree(topics.views, topics.marginal)
     for node in range(len(built.nodes)):
         tree = nested(built, node)
         assert built.evidence["log_p"][node] == pytest.approx(topics.log_p(tree))
@@ -137,7 +139,7 @@ def test_the_tree_is_the_one_that_trying_every_merge_gives():
     relations = set()
     for seed in range(6):
         topics = Topics(7, seed, families=2)
-        built = RoseTree(topics.views, BETA)
+        built = RoseTree(topics.views, topics.marginal)
         assert unordered(nested(built, 12)) == unordered(topics.greedy_tree())
         relations |= set(built.nodes["relation"][7:].tolist())
     assert relations >= {JOIN, LEFT_ABSORB, COLLAPSE}
@@ -146,7 +148,7 @@ def test_the_tree_is_the_one_that_trying_every_merge_gives():
 @pytest.mark.parametrize("related", [[], [(topic, 0) for topic in range(3)]])
 def test_collections_that_are_empty_or_whole_leave_the_tree_finite(related):
     views = Views(np.full((3, 2), 0.5), np.array(related, RELATED), posts=1, sigma=1.0)
-    assert np.isfinite(RoseTree(views, BETA).evidence["log_p"]).all()
+    assert np.isfinite(RoseTree(views, Marginal(views, np.ones((3, 2)), BETA)).evidence["log_p"]).all()
 
 
 def exactly_nearest(views, query, live, wanted):

@@ -48,10 +48,9 @@ def sample_epoch(
     lengths = np.diff(seating.offsets)
     for _ in range(sweeps):
         sweep(seating, menu, gamma, alpha, random)
-        gamma = resample_concentration(
-            gamma, np.count_nonzero(menu.tables), np.array([menu.tables.sum()]), random
-        )
-        alpha = resample_concentration(alpha, np.count_nonzero(seating.seated), lengths, random)
+        dishes, tables = (menu.tables > 0).sum(), (seating.seated > 0).sum()
+        gamma = resample_concentration(gamma, dishes, np.array([menu.tables.sum()]), random)
+        alpha = resample_concentration(alpha, tables, lengths, random)
     return gamma, alpha
 
 

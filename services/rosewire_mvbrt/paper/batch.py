@@ -3,6 +3,7 @@
 import numpy as np
 
 from rosewire_mvbrt.neighbours import Numbering
+from rosewire_mvbrt.paper.marginal import Marginal
 from rosewire_mvbrt.paper.rose_tree import RoseTree
 from rosewire_mvbrt.paper.views import Views
 from rosewire_mvbrt.rose_tree import SENT_WORDS
@@ -28,7 +29,7 @@ def batch_tree(batch: TopicTick, settings: PaperSettings) -> TreeGroups:
         return message
     vocabulary, counts = dense_counts(WordRows.from_message(batch.words))
     views = views_of(batch, counts, settings)
-    nodes = RoseTree(views, settings.beta).nodes
+    nodes = RoseTree(views, Marginal(views, counts, settings.beta)).nodes
 
     nodes["leaf"][: views.topics] = topic_ids
     np.add.at(nodes["size"], np.searchsorted(topic_ids, post_leaves), 1)

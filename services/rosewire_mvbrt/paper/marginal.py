@@ -10,15 +10,15 @@ from rosewire_shared.compiled import Array
 class Marginal:
     """f depends on topics only through sums over them, so a merge's row of `sums` is its operands' added.
 
-    The columns are 1, |RFC|, |RFC|², then φ and log φ.
+    The columns are 1, |RFC|, |RFC|², then the word counts and log φ.
     """
 
-    def __init__(self, views: Views, beta: float) -> None:
+    def __init__(self, views: Views, counts: Array, beta: float) -> None:
         self._posts, self._beta = views.posts, beta
         with np.errstate(divide="ignore"):
             self._log_shares = np.log([views.sigma, 1 - views.sigma])
         sizes, phi = views.feed_sizes[: views.topics], views.words[: views.topics]
-        topics = np.column_stack([np.ones(len(phi)), sizes, sizes**2, phi, np.log(phi)])
+        topics = np.column_stack([np.ones(len(phi)), sizes, sizes**2, counts, np.log(phi)])
         self.sums = np.vstack([topics, np.zeros_like(topics[1:])])
 
     def log_f(self, sums: Array) -> Array:
@@ -28,9 +28,9 @@ class Marginal:
         return mixed
 
     def log_word_view(self, sums: Array) -> Array:
-        """Equation 5. Its "multinomial parameter" C is read as the mean of the topics' distributions."""
-        topics, (phi, log_phi) = sums[:, 0], np.hsplit(sums[:, 3:], 2)
-        shape = self._beta + phi / topics[:, None]
+        """Equation 5. Its C is read as the topics' word counts, pooled, as in LDA's posterior."""
+        topics, (counts, log_phi) = sums[:, 0], np.hsplit(sums[:, 3:], 2)
+        shape = self._beta + counts
         log_delta = gammaln(shape).sum(axis=1) - gammaln(shape.sum(axis=1))
         log_f: Array = ((shape - 1) * log_phi).sum(axis=1) - topics * log_delta
         return log_f

@@ -20,8 +20,8 @@ NEIGHBOURS = 10  # Candidates for each node.
 class RoseTree:
     """Arrays are by node, as in `views`, whose rows for the merges it fills."""
 
-    def __init__(self, views: Views, beta: float, neighbours: int = NEIGHBOURS) -> None:
-        self._views, self._marginal = views, Marginal(views, beta)
+    def __init__(self, views: Views, marginal: Marginal) -> None:
+        self._views, self._marginal = views, marginal
         topics, count = views.topics, len(views.words)
         self.nodes = np.zeros(count, NODE)
         for pointer in ("left", "right", "relation", "merged_into"):
@@ -35,7 +35,7 @@ class RoseTree:
         asking = list(range(topics))
         for merged in range(topics, count):
             for node in asking:
-                others = index.nearest(node, neighbours)
+                others = index.nearest(node, NEIGHBOURS)
                 for other, score in zip(others, self.objective(node, np.array(others)).tolist(), strict=True):
                     heapq.heappush(queue, (-score, node, other))
             _, left, right = heapq.heappop(queue)
