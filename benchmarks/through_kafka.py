@@ -3,13 +3,10 @@
     python benchmarks/through_kafka.py DATA_FOLDER [--rate 11400] [--seconds 300] [--burst 143199]
 
 The broker, the publisher, a subscriber and every service run on this machine, with the default settings. The
-posts are those of noisy, in order, again and again, under new ids and dated as they are sent. On each pass
-every long word gets a new ending, so that passes bring new words and events and do not repeat one another.
-A burst is sent a third of the way in, on top of the rate.
+posts are those of large_input.py, dated as they are sent. A burst is sent a third of the way in, on top of the rate.
 """
 
 import argparse
-import gzip
 import json
 import multiprocessing
 import os
@@ -20,10 +17,11 @@ import tempfile
 import threading
 import time
 from contextlib import ExitStack
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from large_input import endless_posts
 
 from rosewire.client import Event, Subscriber
 from rosewire.local.broker import LocalBroker, free_port
@@ -35,17 +33,10 @@ SLICE_S = 0.05
 REPORT_S = 5
 
 
-def varied_texts(folder):
-    with gzip.open(folder / "noisy.jsonl.gz", "rt") as lines:
-        pieces = [re.sub(r"([A-Za-z]{7,})", "\\1\0", json.loads(line)["text"]).split("\0") for line in lines]
-    for number in count():
-        ending = "".join("bcdfgkmpvz"[int(digit)] for digit in str(number)) if number else ""
-        yield from (json.dumps(ending.join(parts), ensure_ascii=False).encode() for parts in pieces)
-
-
 def publish(kafka, arguments, ready, go):
     total = int(arguments.rate * arguments.seconds) + arguments.burst
-    texts = list(islice(varied_texts(arguments.folder), total))
+    posts = islice(endless_posts(arguments.folder), total)
+    texts = [json.dumps(text, ensure_ascii=False).encode() for _, text in posts]
     producer = new_producer(kafka, 120_000)
     ready.set()
     go.wait()

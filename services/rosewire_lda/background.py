@@ -150,18 +150,18 @@ def is_salient(background: Background, slot: int, tuning: LdaTuning) -> bool:
     if not is_frequent or rate < max(tuning.salient_rate, tuning.salient_lift * word.general_rate):
         return False
     return bool(
-        word.zipf <= tuning.salient_zipf or current_burst(background, slot, tuning) >= tuning.gate_burst
+        word.zipf <= tuning.salient_zipf
+        or burst_at(background, slot, totals.now_ms, tuning) >= tuning.gate_burst
     )
 
 
 @inner_kernel
-def current_burst(background: Background, slot: int, tuning: LdaTuning) -> float:
+def burst_at(background: Background, slot: int, time_ms: int, tuning: LdaTuning) -> float:
+    """The word's latest burst, faded up to that time."""
     word = background.words[slot]
     if word.burst == 0:
         return 0.0
-    return float(
-        word.burst / (1 + (background.totals[0].now_ms - word.burst_ms) / (tuning.burst_hours * HOUR_MS))
-    )
+    return float(word.burst / (1 + max(time_ms - word.burst_ms, 0) / (tuning.burst_hours * HOUR_MS)))
 
 
 @inner_kernel
@@ -192,7 +192,7 @@ def update_burst(background: Background, slot: int, cold_posts: float, tuning: L
         burst = max(burst, excess(uses, posts, max(all_uses - uses, 0.0), all_posts - posts, tuning.min_lift))
     if burst == 0:
         return False
-    before = current_burst(background, slot, tuning)
+    before = burst_at(background, slot, totals.now_ms, tuning)
     if burst > before:
         word.burst, word.burst_ms = burst, totals.now_ms
     return before < tuning.gate_burst <= burst

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rosewire_lda.background import Background, current_burst, word_share
+from rosewire_lda.background import Background, burst_at, word_share
 from rosewire_lda.seeding import NO_SLOT
 from rosewire_lda.topic_table import ROW_WORDS, TopicTable, close_topic, touch
 from rosewire_lda.tuning import LdaTuning
@@ -43,7 +43,10 @@ def touch_all(table: TopicTable) -> None:
 def _burst_share(table: TopicTable, background: Background, slot: int, tuning: LdaTuning) -> float:
     bursting = 0.0
     for column in range(table.topics[slot].length):
-        if current_burst(background, table.words[slot, column], tuning) >= tuning.gate_burst:
+        if (
+            burst_at(background, table.words[slot, column], table.topics[slot].last_ms, tuning)
+            >= tuning.gate_burst
+        ):
             bursting += table.weights[slot, column] ** 2
     return float(bursting / (table.topics[slot].square_norm + 1e-9))
 
@@ -100,7 +103,7 @@ def take_new_words(
                 gain.term, gain.zipf = background.words[word].term, background.words[word].zipf
                 gain.weight = table.weights[slot, column] - table.sent[slot, column]
                 gain.background = word_share(background, word)
-                gain.burst = current_burst(background, word, tuning)
+                gain.burst = burst_at(background, word, table.topics[slot].last_ms, tuning)
                 table.sent[slot, column] = table.weights[slot, column]
                 filled += 1
         offsets[index + 1] = filled

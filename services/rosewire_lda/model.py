@@ -151,7 +151,7 @@ class TopicModel:
             column[len(kept) : background.totals["words"][0]].view(np.uint8).fill(0)
             column[: len(kept)].view(np.uint8)[:] = kept.view(np.uint8)
         background.totals["words"] = len(words)
-        self._background = background._replace(table=table_of(words["term"], len(background.words)))
+        background.table.view(np.uint8)[:] = table_of(words["term"], len(background.words)).view(np.uint8)
 
     def state(self) -> State:
         table, topics, words = self._table, self._live_topics(), self._background.totals["words"][0]

@@ -30,7 +30,7 @@ class LdaTuning(NamedTuple):
     min_lift: float = 3.0  # A smaller rise is a rhythm of the day, however sure.
     surge_lift: float = 5.0  # The rise that the CUSUM looks for.
     surge_hours: float = 48.0  # A rise that lasts longer is the new normal.
-    burst_hours: float = 12.0  # A burst counts half after this long.
+    burst_hours: float = 4.0  # A burst counts half after this long.
     cold_hours: float = (
         1.0  # Of ordinary language imagined before a cold start. More finds more, and more slang.
     )

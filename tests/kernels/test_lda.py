@@ -1,15 +1,21 @@
 import itertools
 import math
+import random
 from collections import Counter
 
 import numpy as np
 import pytest
 
+from rosewire.topic_finder import TopicFinder, feed_batch
 from rosewire_lda.gibbs import sweep_post
 from rosewire_lda.model import TopicModel
 from rosewire_lda.topic_table import ROW_WORDS, add_weight, close_topic, open_topic, renumber_words, weight_of
 from rosewire_lda.tuning import LdaTuning
 from rosewire_shared.durations import HOUR_MS
+from rosewire_shared.feed import Feed
+from rosewire_shared.key_table import lookup
+from rosewire_shared.settings.detection import DetectionSettings
+from synthetic import coined_words
 
 # Three tokens and three topics. COUNTS[token, topic] and MASSES[topic] are from other posts.
 SHARES = np.array([0.1, 0.3, 0.05])
@@ -99,3 +105,16 @@ def test_a_reused_slot_starts_empty_under_a_new_id(table):
     assert open_topic(table) == slot
     assert table.topics["id"][slot] > old_id
     assert weight_of(table, slot, 3) == table.topics["mass"][slot] == 0
+
+
+def test_the_vocabulary_still_finds_its_words_after_pruning():
+    finder, rng = TopicFinder(DetectionSettings(max_topics=1000)), random.Random(0)
+    for tick in range(12):
+        feed = Feed()
+        for number in range(200):
+            feed.add(f"{tick}-{number}", " ".join(coined_words(rng, 4)), 10**12 + tick * HOUR_MS, "", "")
+        finder.find(feed_batch(feed, 200 * tick, flush=True))
+        background = finder.stages[1]._streams["default"]._model._background
+        terms = background.words["term"][: background.totals["words"][0]]
+        assert [lookup(background.table, term) for term in terms] == list(range(len(terms)))
+    assert len(terms) <= 3000
