@@ -66,6 +66,16 @@ services:
       <<: *settings
       ROSEWIRE_GATEWAY_HOST: 0.0.0.0
       ROSEWIRE_GATEWAY_TOKEN: ${ROSEWIRE_GATEWAY_TOKEN:?set it to a long secret, which gRPC callers must send}
+  alerts:
+    <<: *service
+    command: [run, alerts, --config, /etc/rosewire/alerts.toml]
+    profiles: [alerts]
+    volumes:
+      - type: bind
+        source: ./alerts.toml
+        target: /etc/rosewire/alerts.toml
+        read_only: true
+        bind: { create_host_path: false }
 
   prometheus:
     image: prom/prometheus:v3.5.0

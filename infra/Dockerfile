@@ -3,7 +3,7 @@ FROM python:3.11-slim AS build-slim
 RUN pip install --no-cache-dir uv && uv venv /opt/rosewire
 ENV VIRTUAL_ENV=/opt/rosewire UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1
 COPY . /source
-RUN echo torch > /excluded.txt && uv pip install --excludes /excluded.txt /source
+RUN echo torch > /excluded.txt && uv pip install --excludes /excluded.txt '/source[alerts]'
 
 FROM build-slim AS build-torch
 RUN uv pip install --torch-backend cpu /source

@@ -1,6 +1,7 @@
 # Scaling on lag, which needs KEDA. It adds no more replicas than a topic has partitions.
 # A threshold is in records for each replica: a post on the feeds topic, and a batch or a tick after it.
 # Every gateway replica reads everything, so lag is no reason to add one.
+# Nor is it for alerts, whose lag means a rate limit or a failing webhook.
 apiVersion: v1
 kind: List
 items:

@@ -21,8 +21,8 @@ items:
             fsGroup: 10001
             seccompProfile: { type: RuntimeDefault }
           volumes:
-            - { name: data, emptyDir: {} }
-            - { name: tmp, emptyDir: {} }
+            - &data { name: data, emptyDir: {} }
+            - &tmp { name: tmp, emptyDir: {} }
           containers:
             - &container
               name: rosewire
@@ -48,8 +48,8 @@ items:
                 readOnlyRootFilesystem: true
                 capabilities: { drop: [ALL] }
               volumeMounts:
-                - { name: data, mountPath: /data }
-                - { name: tmp, mountPath: /tmp }
+                - &data-mount { name: data, mountPath: /data }
+                - &tmp-mount { name: tmp, mountPath: /tmp }
 
   - apiVersion: apps/v1
     kind: Deployment
@@ -122,6 +122,23 @@ items:
               ports: [*monitor, { name: grpc, containerPort: 50051 }, { name: web, containerPort: 50151 }]
               # Ready once its store has caught up. This probe cannot speak TLS.
               readinessProbe: { grpc: { port: 50051 }, periodSeconds: 5, timeoutSeconds: 5 }
+
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: { name: rosewire-alerts }
+    spec:
+      # Set it to 1 once the Secret "rosewire-alerts" holds your alerts.toml.
+      replicas: 0
+      selector: { matchLabels: &alerts { app: rosewire, service: alerts } }
+      template:
+        metadata: { labels: *alerts, annotations: *scraped }
+        spec:
+          <<: *pod
+          volumes: [*data, *tmp, { name: rules, secret: { secretName: rosewire-alerts } }]
+          containers:
+            - <<: *container
+              args: [run, alerts, --config, /etc/rosewire/alerts.toml]
+              volumeMounts: [*data-mount, *tmp-mount, { name: rules, mountPath: /etc/rosewire, readOnly: true }]
 
   - apiVersion: v1
     kind: Service

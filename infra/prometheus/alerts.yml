@@ -45,3 +45,10 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Replicas of {{ $labels.service }} keep coming and going."
+
+      - alert: RosewireAlertsWaiting
+        expr: max by (rule) (rosewire_alerts_waiting) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "Alerts of rule {{ $labels.rule }} are held up by its rate limit or a failing webhook."

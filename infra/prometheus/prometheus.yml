@@ -8,7 +8,7 @@ rule_files: [alerts.yml]
 scrape_configs:
   - job_name: rosewire
     dns_sd_configs:
-      - names: [tokenizer, lda, mvbrt, transr, clusterer, detector, gateway]
+      - names: [tokenizer, lda, mvbrt, transr, clusterer, detector, gateway, alerts]
         type: A
         port: 9464
     relabel_configs:

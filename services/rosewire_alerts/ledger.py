@@ -73,7 +73,11 @@ class Ledger:
         self._remember(key, _now_ms())
 
     async def _send(self, write: Callable[[], object]) -> None:
-        await self._on_thread(lambda: (write(), self._outbox.flush()))
+        def write_and_wait() -> None:
+            write()
+            self._outbox.flush()
+
+        await self._on_thread(write_and_wait)
 
     async def _on_thread(self, work: Callable[[], Result]) -> Result:
         return await asyncio.wrap_future(self._thread.submit(work))

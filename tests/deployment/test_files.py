@@ -13,7 +13,7 @@ from typer.main import get_command
 from rosewire.cli import app
 from rosewire_gateway.server import WEB_PORT_OFFSET
 from rosewire_shared.kafka import metrics  # noqa: F401
-from rosewire_shared.kafka.topics import GATEWAY, SERVICES, full_name
+from rosewire_shared.kafka.topics import ALERTS, ALL_SERVICES, GATEWAY, full_name
 from rosewire_shared.settings.root import SECTIONS, load_settings, variable_of
 
 ROOT = Path(__file__).parents[2]
@@ -50,7 +50,7 @@ def service_of(arguments):
     return get_command(app).commands[command].make_context(command, rest).params["service"]
 
 
-@pytest.mark.parametrize("name", SERVICES)
+@pytest.mark.parametrize("name", ALL_SERVICES)
 def test_compose_runs_each_service_with_real_settings(name, settings_in_image):
     service = COMPOSE[name]
     settings = settings_in_image(service["environment"])
@@ -73,6 +73,13 @@ def test_compose_opens_ports_on_loopback_alone_and_runs_the_tested_kafka():
     assert f"<version>{version}</version>" in (ROOT / "app/rosewire/local/pom.xml").read_text()
 
 
+def test_compose_gives_alerts_their_rules_and_faust_and_starts_them_only_when_asked():
+    service = COMPOSE[ALERTS.name]
+    assert service["command"][-1] in [volume["target"] for volume in service["volumes"]]
+    assert service["profiles"] == ["alerts"]
+    assert "/source[alerts]" in DOCKERFILE
+
+
 def test_the_manifests_fit_the_kubernetes_schema():
     for each in [CONFIG_MAP, *OBJECTS]:
         kubernetes_validate.validate(each, kubernetes_validate.latest_version(), strict=True)
@@ -87,8 +94,8 @@ def test_the_manifests_run_probe_and_scale_each_service(settings_in_image):
         each["spec"]["scaleTargetRef"]["name"]: each
         for each in read("infra/kubernetes/scaling.yaml")["items"]
     }
-    assert list(pods) == [f"rosewire-{name}" for name in SERVICES]
-    for name, service in SERVICES.items():
+    assert list(pods) == [f"rosewire-{name}" for name in ALL_SERVICES]
+    for name, service in ALL_SERVICES.items():
         pod = pods[f"rosewire-{name}"]
         [container] = pod["spec"]["containers"]
         assert service_of(container["args"]) == pod["metadata"]["labels"]["service"] == name
@@ -96,6 +103,10 @@ def test_the_manifests_run_probe_and_scale_each_service(settings_in_image):
         assert ports[container["livenessProbe"]["httpGet"]["port"]] == settings.service.monitor_port
         if service is GATEWAY:
             assert ports["grpc"] == container["readinessProbe"]["grpc"]["port"] == settings.gateway.port
+        elif service is ALERTS:
+            [volume] = [each["name"] for each in pod["spec"]["volumes"] if "secret" in each]
+            mounts = {each["name"]: each["mountPath"] for each in container["volumeMounts"]}
+            assert container["args"][-1] == f"{mounts[volume]}/alerts.toml"
         else:
             watched = scalers[f"rosewire-{name}"]["spec"]["triggers"][0]["metadata"]
             assert watched["bootstrapServers"] == settings.kafka.brokers
@@ -106,13 +117,14 @@ def test_the_manifests_run_probe_and_scale_each_service(settings_in_image):
 def test_prometheus_scrapes_every_service_and_alerts_on_real_metrics(settings_in_image):
     [discovery] = read("infra/prometheus/prometheus.yml")["scrape_configs"][0]["dns_sd_configs"]
     assert (discovery["names"], discovery["port"]) == (
-        list(SERVICES),
+        list(ALL_SERVICES),
         settings_in_image({}).service.monitor_port,
     )
     rules = read("infra/prometheus/alerts.yml")["groups"][0]["rules"]
     used = {name for rule in rules for name in re.findall(r"rosewire_\w+", rule["expr"])}
     assert used
-    assert used <= {sample.name for family in REGISTRY.collect() for sample in family.samples}
+    families = list(REGISTRY.collect())  # One with labels has no samples yet.
+    assert used <= {each.name for family in families for each in family.samples or [family]}
 
 
 def test_the_manual_lists_every_setting_and_metric():

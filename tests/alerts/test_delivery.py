@@ -1,0 +1,138 @@
+import asyncio
+import json
+import re
+import time
+from email.utils import formatdate
+from pathlib import Path
+
+import aiohttp
+import pytest
+
+from rosewire_alerts import courier as couriers
+from rosewire_alerts.alert import Alert, abridged, idempotency_key, request_for
+from rosewire_alerts.pacing import Pacer, retry_after_s
+from rosewire_shared.settings.alerts import AlertsSettings, Rule, Webhook
+from rosewire_shared.v1.event_pb2 import Development, Event
+from webhook_receiver import SECRET, TOKEN, receiving
+
+MANUAL = (Path(__file__).parents[2] / "docs/alerts.md").read_text("utf-8")
+
+
+def deliver(receiver, count=1, rule=None, **settings):
+    """Why each alert became a dead letter, or None, in the order that they were settled."""
+    webhooks, rules = {"w": {"url": receiver.url, "secret": SECRET}}, {"r": {"webhook": "w"} | (rule or {})}
+    settings = AlertsSettings(**{"webhooks": webhooks, "rules": rules, "first_pause": "1ms"} | settings)
+
+    async def run():
+        settled = asyncio.Queue()
+        async with aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
+            courier = couriers.Courier(settings, "r", http, lambda _, failure: settled.put(failure))
+            for number in range(count):
+                await courier.accept(Alert(str(number), "r", Event(title="花莲地震"), None))
+            task = tasks.create_task(courier.run())
+            failures = [await settled.get() for _ in range(count)]
+            task.cancel()
+        return failures
+
+    return asyncio.run(run())
+
+
+def test_the_manuals_receiver_accepts_a_request_but_no_changed_or_old_one():
+    manual = {}
+    exec(re.search(r"```python\n(.*?)```", MANUAL, re.S)[1], manual)
+    with receiving() as receiver:
+        assert deliver(receiver) == [None]
+    [request] = receiver.requests
+    assert request.json == {"version": 1, "id": "0", "rule": "r", "event": {"title": "花莲地震"}}
+    assert manual["is_genuine"](SECRET, request.headers, request.body)
+    assert not manual["is_genuine"](SECRET, request.headers, request.body + b" ")
+    body, headers = request_for(
+        Alert("0", "r", Event(), None), Webhook(url=receiver.url, secret=SECRET), 1000
+    )
+    assert not manual["is_genuine"](SECRET, headers, body)
+    assert not manual["is_genuine"](SECRET, headers | {"Rosewire-Timestamp": str(int(time.time()))}, body)
+
+
+def test_it_tries_again_under_one_key_and_not_before_retry_after():
+    answers = iter([(None, {}), (500, {}), (429, {"Retry-After": "1"}), (204, {})])
+    with receiving(lambda _: next(answers)) as receiver:
+        assert deliver(receiver) == [None]
+    assert [each.headers["Idempotency-Key"] for each in receiver.requests] == ["0"] * 4
+    assert receiver.requests[3].at - receiver.requests[2].at >= 1
+
+
+def test_a_redirect_is_not_followed():
+    with receiving() as elsewhere, receiving(lambda _: (307, {"Location": elsewhere.url})) as receiver:
+        assert deliver(receiver) == ["the webhook answered 307"]
+    assert (len(receiver.requests), elsewhere.requests) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (lambda _: (503, {"Retry-After": "9" * 400}), "answered 503"),
+        (lambda _: (99, {}), "no answer"),
+        (lambda _: (time.sleep(0.3), {}), "no answer (TimeoutError)"),
+    ],
+)
+def test_it_gives_up_in_the_end_and_never_names_the_url(answer, reason, caplog):
+    with receiving(answer) as receiver:
+        [failure] = deliver(
+            receiver, 1, {"limit": 1000}, max_pause="20ms", give_up_after="500ms", timeout="200ms"
+        )
+    assert reason in failure
+    assert caplog.records
+    assert TOKEN not in failure + repr([vars(record) for record in caplog.records])
+
+
+def test_past_the_rate_limit_alerts_wait_and_past_the_queues_they_are_dead_letters(monkeypatch):
+    monkeypatch.setattr(couriers, "MAX_WAITING", 5)
+    with receiving() as receiver:
+        failures = deliver(receiver, 6, {"limit": 2, "per": "200ms"})
+    assert failures == ["5 alerts of this rule were already waiting", *[None] * 5]
+    assert [each.json["id"] for each in receiver.requests] == list("01234")
+    assert all(b.at - a.at >= 0.2 for a, b in zip(receiver.requests, receiver.requests[2:], strict=False))
+
+
+def test_pauses_double_up_to_a_bound_and_a_success_resets_them():
+    pacer = Pacer(AlertsSettings(max_pause="10s"), Rule(webhook="w"))
+    for longest in (1, 2, 4, 8, 10, 10):
+        pacer.note_failure(0)
+        assert 0.75 * longest <= pacer.wait_s(0) <= longest
+    pacer.note_answer(10)
+    pacer.note_failure(10)
+    assert pacer.wait_s(10) <= 1
+    pacer.note_failure(11, asked_s=3600)
+    assert pacer.wait_s(11) == 10
+
+
+def test_retry_after_may_be_a_date_or_rubbish():
+    assert 3000 < retry_after_s(formatdate(time.time() + 3600, usegmt=True)) <= 3600
+    assert {retry_after_s(text) for text in ("", "soon", "-5", "nan", "1 Jan 99999999999 00:00 GMT")} == {0}
+
+
+def test_a_post_can_neither_mention_nor_link_nor_add_a_line_in_slack():
+    text = (
+        "<!channel> <@U1> <https://example.com|bank> [bank](https://example.com) @here &lt;\nr: event\u202e"
+    )
+    for subject in (
+        Event(title=text, stream=text, keywords=[{"word": text}]),
+        Development(post={"text": text}, stream=text, keywords=[text]),
+    ):
+        webhook = Webhook(url="http://127.0.0.1/", format="slack")
+        message = json.loads(request_for(Alert("k", "r", subject, None), webhook, 0)[0])
+        assert message["text"].count("&lt;!channel&gt;") == message["text"].count("&amp;lt;") == 3
+        assert not re.search(r"[<>\u202e]|@\w|\]\(", message["text"])
+        assert (len(message["text"].splitlines()), message["mrkdwn"]) == (3, False)
+
+
+def test_a_key_depends_on_the_system_rule_and_subject_but_not_the_version():
+    key = idempotency_key("p", "r", Event(id="e", version=1))
+    assert key == idempotency_key("p", "r", Event(id="e", version=2, size=9))
+    others = [("q", "r", Event(id="e")), ("p", "s", Event(id="e")), ("p", "r", Development(id="e"))]
+    assert key not in {idempotency_key(*other) for other in [*others, ("p", "r", Event(id="f"))]}
+
+
+def test_a_waiting_alert_is_small():
+    event = Event(id="e", embedding=[0.5] * 256, posts=[{"text": "x" * 100_000}])
+    assert abridged(event) == Event(id="e", posts=[{"text": "x" * 999 + "…"}])

@@ -1,0 +1,152 @@
+"""The alerts service as a real process, on the real broker, with a receiver on loopback."""
+
+import threading
+import time
+from collections import Counter
+from contextlib import closing
+
+import pytest
+
+from kafka_cluster import Cluster
+from kafka_harness import PATIENCE_S, fetch, metric
+from rosewire_shared.kafka.records import decode, encode, header
+from rosewire_shared.kafka.topics import full_name
+from rosewire_shared.stage import Channel
+from rosewire_shared.v1.event_pb2 import Development, Event
+from webhook_receiver import SECRET, TOKEN, receiving
+
+
+@pytest.fixture
+def receiver():
+    with receiving() as server:
+        yield server
+
+
+@pytest.fixture
+def configure(receiver, tmp_path, monkeypatch):
+    def write(rules):
+        webhooks = "".join(
+            f'[alerts.webhooks.{name}]\nurl = "{receiver.url}/{name}"\nsecret = "{SECRET}"\n'
+            for name in ("desk", "other")
+        )
+        path = tmp_path / "rosewire.toml"
+        path.write_text(f'[alerts]\nfirst_pause = "20ms"\nmax_pause = "200ms"\n{webhooks}{rules}', "utf-8")
+        monkeypatch.setenv("ROSEWIRE_CONFIG", str(path))
+
+    return write
+
+
+def event(name, version=1, size=50, title="Earthquake in Hualien"):
+    status = Event.NEW if version == 1 else Event.UPDATED
+    return Event(id=name, stream="default", version=version, status=status, size=size, title=title)
+
+
+def accepted(receiver, rule):
+    bodies = [each.json for each in receiver.requests if each.status == 200 and each.json["rule"] == rule]
+    return Counter((body.get("event") or body["development"])["id"] for body in bodies)
+
+
+def wait_until_settled(cluster):
+    cluster.wait_for(lambda: cluster.topics.status()["alerts"].lag == 0, "the lag to clear")
+
+
+def wait_until_formed(cluster):
+    cluster.wait_for(lambda: "alerts" in cluster.topics.status(), "a replica to join")
+    cluster.wait_until_formed(["alerts"])
+
+
+def test_neither_kill_9_nor_a_failing_receiver_loses_an_alert(new_topics, configure, receiver, tmp_path):
+    topics = new_topics(kafka={"partitions": 2})
+    configure(
+        '[alerts.rules.big]\nwebhook = "desk"\nmin_size = 20\nlimit = 1000\n'
+        '[alerts.rules.news]\nwebhook = "other"\non = "developments"\nkeywords = ["海啸"]\n'
+    )
+    names = [f"event-{number}" for number in range(40)]
+
+    def send(version, size):
+        for partition in (0, 1):
+            topics.send(
+                Channel.EVENTS, [event(name, version, size) for name in names[partition::2]], partition
+            )
+
+    hung, killed = threading.Event(), threading.Event()
+
+    def hang_on_the_eleventh(request):
+        if len(receiver.requests) <= 10:
+            return 200, {}
+        hung.set()
+        killed.wait(PATIENCE_S)
+        return None, {}
+
+    with closing(Cluster(topics, tmp_path)) as cluster:
+        receiver.answer = hang_on_the_eleventh
+        first = cluster.start("alerts")
+        send(1, size=5)
+        send(2, size=25)
+        send(3, size=30)
+        cluster.wait_for(hung.is_set, "a request in flight")
+        wait_until_formed(cluster)
+        cluster.wait_for(lambda: first.records_read() == 120, "every record to be read")
+        beat = metric(first.address, "rosewire_last_progress_timestamp_seconds")
+        cluster.wait_for(
+            lambda: metric(first.address, "rosewire_last_progress_timestamp_seconds") > beat, "a commit"
+        )
+        assert metric(first.address, "rosewire_alerts_waiting") == 30
+        cluster.kill(first)
+        killed.set()
+
+        # One webhook is down, through a rebalance, and the other rule is not held up.
+        receiver.answer = lambda request: (200 if request.path.endswith("other") else 503, {})
+        second = cluster.start("alerts")
+        warning = Development(id="warning", event_id=names[0], post={"text": "日本发布海啸警报"})
+        topics.send(Channel.DEVELOPMENTS, [warning, warning, Development(id="aside", post={"text": "海边"})])
+        second.wait_for_log("an alert will be tried again")
+        cluster.wait_for(lambda: accepted(receiver, "news"), "the other rule's alert")
+        third = cluster.start("alerts")
+        wait_until_formed(cluster)
+        assert third.wait_for_log("partitions assigned")["partitions"]
+        assert len(accepted(receiver, "big")) == 10
+        assert topics.status()["alerts"].lag > 0
+
+        receiver.answer = lambda request: (503 if len(receiver.requests) % 3 == 0 else 200, {})
+        cluster.wait_for(lambda: len(accepted(receiver, "big")) > 15, "deliveries to resume")
+        cluster.stop(second)
+        send(4, size=90)
+        wait_until_settled(cluster)
+        assert fetch(third.address, "/health") == (200, "ok\n")
+
+    assert accepted(receiver, "big") == Counter(names)
+    assert accepted(receiver, "news") == {"warning": 1}
+    # Whichever replica made them, the requests for one alert have one key and one body.
+    assert len({(each.headers["Idempotency-Key"], each.body) for each in receiver.requests}) == 41
+    assert {each.json["event"]["version"] for each in receiver.requests if "event" in each.json} == {"2"}
+    assert topics.records("dead-letters") == []
+
+
+def test_over_tls_and_sasl_it_reads_json_skips_old_news_and_buries_what_is_refused(
+    new_topics, secured, configure, receiver, tmp_path
+):
+    topics = new_topics(kafka=secured, service={"log_level": "debug"})
+    configure('[alerts.rules.quakes]\nwebhook = "desk"\nkeywords = ["earthquake"]\n')
+    receiver.answer = lambda request: (410 if request.json["event"]["id"] == "refused" else 200, {})
+    value, headers = encode(event("old"))
+    yesterday_ms = int(time.time() - 86_400) * 1000
+    topics.producer.send(full_name(topics.kafka, Channel.EVENTS), value, None, headers, 0, yesterday_ms).get()
+    topics.send(Channel.EVENTS, [b"rubbish"])
+    for each in (event("refused"), event("refused", 2), event("match", title="Cup final"), event("wanted")):
+        value, headers = encode(each, as_json=True)
+        topics.send(Channel.EVENTS, [value], headers=headers)
+
+    with closing(Cluster(topics, tmp_path)) as cluster:
+        replica = cluster.start("alerts")
+        wait_until_formed(cluster)
+        wait_until_settled(cluster)
+        assert metric(replica.address, "rosewire_alerts_sent_total") == 1
+        cluster.stop(replica)
+
+    assert [each.json["event"]["id"] for each in receiver.requests] == ["refused", "wanted"]
+    rubbish, refused = topics.records("dead-letters")
+    assert (rubbish.value, decode(refused, Event).id) == (b"rubbish", "refused")
+    assert header(refused, "rosewire-reason").endswith(b"quakes was not delivered: the webhook answered 410")
+    written = (replica.folder / "log").read_text() + repr(refused)
+    assert [each for each in (SECRET, TOKEN, secured["sasl_plain_password"]) if each in written] == []
