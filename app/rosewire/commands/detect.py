@@ -1,6 +1,5 @@
 """`rosewire detect`: every stage, in one process, on files."""
 
-import gc
 import signal
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rosewire.commands.kafka_options import Config, use_one_thread
+from rosewire.commands.kafka_options import Config, collect_garbage_seldom, use_one_thread
 from rosewire.commands.profile import Profile
 from rosewire.commands.reading import Files, ReadOptions, with_read_options
 from rosewire.errors import UserError
@@ -40,6 +39,7 @@ def detect(
 ) -> None:
     """Find the events in posts, and the developments in each."""
     use_one_thread()
+    collect_garbage_seldom()
     settings = _settings(config, profile, tick, dictionary, stop_words)
     # Being told to stop should tidy up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -97,7 +97,6 @@ def _detect(
         from rosewire_shared.durations import format_duration
         from rosewire_shared.feed import Feed
 
-        gc.freeze()  # Or every full collection walks all of torch and numba.
         settings, findings = with_tick_for(source, settings), Findings()
         folder = stack.enter_context(OutputFolder(out, settings))
         for step in run_source(source, settings, findings, second_core):

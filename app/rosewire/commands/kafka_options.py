@@ -1,5 +1,6 @@
 """What the commands that talk to Kafka have in common."""
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Iterator
@@ -43,6 +44,11 @@ def use_one_thread() -> None:
     """Services scale by processes, whose cores idle math threads would take. Call before numpy loads."""
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
+
+def collect_garbage_seldom() -> None:
+    """Posts make many short-lived objects and no cycles, and a full collection walks all of torch and numba."""
+    gc.set_threshold(100_000, 20, 20)
 
 
 def on_stop_signals(action: Callable[[], None]) -> None:

@@ -7,7 +7,14 @@ from typing import Annotated
 
 import typer
 
-from rosewire.commands.kafka_options import Brokers, Config, kafka_settings, on_stop_signals, use_one_thread
+from rosewire.commands.kafka_options import (
+    Brokers,
+    Config,
+    collect_garbage_seldom,
+    kafka_settings,
+    on_stop_signals,
+    use_one_thread,
+)
 from rosewire.errors import UserError
 
 
@@ -23,6 +30,7 @@ def run(
 ) -> None:
     """Run one service on Kafka. Run it again, anywhere, for another replica."""
     use_one_thread()
+    collect_garbage_seldom()
     stop = threading.Event()
 
     # A second signal ends it at once, which is as safe as the first.
