@@ -37,8 +37,8 @@ def kind_of(subject: Subject) -> str:
 
 
 def idempotency_key(prefix: str, rule: str, subject: Subject) -> str:
-    """The same for every version of an event, on every replica."""
-    identity = json.dumps([prefix, rule, kind_of(subject), subject.id])
+    """The same for every version of an event. Ids alone would recur if the topics were made anew."""
+    identity = json.dumps([prefix, rule, kind_of(subject), subject.id, subject.detect_time.ToMilliseconds()])
     return hashlib.sha256(identity.encode()).hexdigest()[:32]
 
 
@@ -71,10 +71,10 @@ def _in_full(alert: Alert) -> dict[str, object]:
 def _for_slack(alert: Alert) -> dict[str, object]:
     subject = alert.subject
     if isinstance(subject, Event):
-        heading = f"event {subject.id}, {subject.size:,} posts"
+        heading = f"event {subject.id}, {_posts(subject.size)}"
         text, keywords = subject.title, [keyword.word for keyword in subject.keywords]
     else:
-        heading = f"development in event {subject.event_id}, {subject.support:,} posts"
+        heading = f"development in event {subject.event_id}, {_posts(subject.support)}"
         text, keywords = subject.post.text, subject.keywords[:]
     lines = [
         f"{alert.rule}: {heading} in {subject.stream}",
@@ -87,3 +87,7 @@ def _for_slack(alert: Alert) -> dict[str, object]:
         "unfurl_links": False,
         "unfurl_media": False,
     }
+
+
+def _posts(count: int) -> str:
+    return "1 post" if count == 1 else f"{count:,} posts"

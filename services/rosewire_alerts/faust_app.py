@@ -29,6 +29,7 @@ def new_app(settings: Settings, monitor_address: str, folder: str) -> Any:
         stream_buffer_maxsize=_BUFFERED_RECORDS,
         stream_wait_empty=False,
         datadir=folder,
+        env={},  # Or a BROKER_URL meant for another program would win, and be sent the password.
         table_standby_replicas=0,
         topic_allow_declare=False,
         topic_disable_leader=True,

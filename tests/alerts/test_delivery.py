@@ -130,6 +130,7 @@ def test_a_key_depends_on_the_system_rule_and_subject_but_not_the_version():
     key = idempotency_key("p", "r", Event(id="e", version=1))
     assert key == idempotency_key("p", "r", Event(id="e", version=2, size=9))
     others = [("q", "r", Event(id="e")), ("p", "s", Event(id="e")), ("p", "r", Development(id="e"))]
+    others.append(("p", "r", Event(id="e", detect_time={"seconds": 1})))
     assert key not in {idempotency_key(*other) for other in [*others, ("p", "r", Event(id="f"))]}
 
 

@@ -32,6 +32,7 @@ def configure(receiver, tmp_path, monkeypatch):
         path = tmp_path / "rosewire.toml"
         path.write_text(f'[alerts]\nfirst_pause = "20ms"\nmax_pause = "200ms"\n{webhooks}{rules}', "utf-8")
         monkeypatch.setenv("ROSEWIRE_CONFIG", str(path))
+        monkeypatch.setenv("BROKER_URL", receiver.url)  # Faust would prefer it to the settings.
 
     return write
 
