@@ -42,6 +42,9 @@ def run_service(name: str, settings: Settings, stop: threading.Event) -> None:
         if name in LOOPS:
             resolve_name(LOOPS[name])(settings, monitor, stop)
         else:
+            from rosewire_shared.compiled import start_numba
+
+            start_numba()
             stage, kind = STAGES[name]
             new_stage = partial(resolve_name(stage), settings.detection)
             StageRunner(settings, SERVICES[name], monitor, new_stage, kind).run(stop)

@@ -168,9 +168,11 @@ def burst_at(background: Background, slot: int, time_ms: int, tuning: LdaTuning)
 def cold_start_posts(background: Background, tuning: LdaTuning) -> float:
     """How many posts of ordinary language are imagined to have come before the first."""
     totals = background.totals[0]
-    age_ms = min(max(totals.now_ms - totals.began_ms, MINUTE_MS), _WINDOWS_MS[HISTORY])
-    posts = totals.posts[HISTORY] / totals.inflation[HISTORY]
-    return float(min(posts * tuning.cold_hours * HOUR_MS / age_ms, tuning.cold_posts))
+    age_ms = min(max(totals.now_ms - totals.began_ms, SECOND_MS), _WINDOWS_MS[HISTORY])
+    rate = totals.posts[HISTORY] / totals.inflation[HISTORY] / age_ms * SECOND_MS
+    # A fast stream has a history of its own within seconds. Of what was already going on, only the largest counts.
+    most = tuning.cold_posts * min(math.sqrt(tuning.fast_rate / rate), 1.0)
+    return float(min(rate * tuning.cold_hours * HOUR_MS / SECOND_MS, most))
 
 
 @inner_kernel

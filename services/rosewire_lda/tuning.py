@@ -34,7 +34,7 @@ class LdaTuning(NamedTuple):
     cold_hours: float = (
         1.0  # Of ordinary language imagined before a cold start. More finds more, and more slang.
     )
-    cold_posts: float = 50_000.0  # The most that those hours may hold, so a fast stream soon trusts itself.
+    cold_posts: float = 50_000.0  # The most that those hours may hold; fewer above fast_rate.
     common_zipf: float = 50.0  # Words this common get no imagined history,
     name_share: float = 0.4  # and those written as names less often than this get little.
 

@@ -69,6 +69,11 @@ def run_positions(offsets: Array, chosen: Array) -> Array:
     return positions
 
 
+def start_numba() -> None:
+    """The first kernel called takes a second longer, which a service should spend before its first tick."""
+    offsets_of(np.zeros(0, np.int64))
+
+
 def cut_bytes(records: Array, offsets: Array) -> list[bytes]:
     """The bytes of each run of records."""
     data = records.tobytes()
