@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SOURCE := app services shared
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable
+KERNELS := $(shell grep -rlE --include='*.py' '^@(inner_)?kernel' $(SOURCE))
 
 .PHONY: demo test lint messages clean
 
-demo: .venv/.installed
+demo: .venv/.installed .venv/.kernels
 	$(BIN)/rosewire detect app/rosewire/sample/posts.jsonl --out out/
 
-test: lint
+test: lint .venv/.kernels
+	sh scripts/install_test_tools.sh
 	$(BIN)/pytest
 
 lint: .venv/.installed-dev
@@ -28,9 +31,14 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/.installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable .
+	$(INSTALL) .
 	touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable '.[dev]'
+	$(INSTALL) '.[dev]'
+	touch $@
+
+# numba keeps a compiled kernel even when one that it calls, in another file, has changed.
+.venv/.kernels: $(KERNELS) | $(BIN)/uv
+	find $(SOURCE) -name '*.nb[ic]' -delete
 	touch $@

@@ -6,14 +6,17 @@ from datetime import UTC, datetime, timedelta
 from rosewire.post import Post
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
-EVERYDAY = """coffee lunch dinner morning weekend sleep tired happy friend family music movie school class office meeting
-train bus walk rain sun cold warm dog cat phone book read write game play watch cook eat drink tea beer party birthday
-holiday beach shop store money car drive road late early week month summer winter garden kitchen window door table chair
-bed dream laugh smile song dance picture camera letter paper teacher student doctor brother sister mother father baby
-street town river mountain tree flower green blue red yellow shirt shoes hair hand heart mind story question answer
-lesson homework exam test gym running football season team ticket concert radio television computer internet message
-breakfast chicken cheese bread sugar milk chocolate apple orange rice fish busy lucky funny crazy sweet quiet beautiful
-perfect terrible favorite waiting talking thinking feeling sitting driving shopping learning missing wishing""".split()  # noqa: SIM905
+EVERYDAY = """
+coffee lunch dinner morning weekend sleep tired happy friend family music movie school class office meeting
+train bus walk rain sun cold warm dog cat phone book read write game play watch cook eat drink tea beer party
+birthday holiday beach shop store money car drive road late early week month summer winter garden kitchen
+window door table chair bed dream laugh smile song dance picture camera letter paper teacher student doctor
+brother sister mother father baby street town river mountain tree flower green blue red yellow shirt shoes
+hair hand heart mind story question answer lesson homework exam test gym running football season team ticket
+concert radio television computer internet message breakfast chicken cheese bread sugar milk chocolate apple
+orange rice fish busy lucky funny crazy sweet quiet beautiful perfect terrible favorite waiting talking
+thinking feeling sitting driving shopping learning missing wishing
+""".split()  # noqa: SIM905
 
 
 def coined_words(rng, count):

@@ -89,4 +89,4 @@ def _post(message: post_pb2.Post) -> Post:
 
 
 def _time(message: event_pb2.Event | event_pb2.Development | post_pb2.Post, field: str) -> datetime | None:
-    return getattr(message, field).ToDatetime(UTC) if message.HasField(field) else None  # type: ignore[arg-type]
+    return getattr(message, field).ToDatetime(UTC) if message.HasField(field) else None

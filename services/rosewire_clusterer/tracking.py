@@ -135,12 +135,13 @@ class Tracker:
     def _consider(self, cluster: list[_Leaf], judge: Judge, grown: set[int]) -> None:
         """A cluster that continues no event is announced, or waits."""
         event = NO_EVENT
-        if sum(len(leaf.waiting) for leaf in cluster) >= judge.least_posts and any(
-            leaf.id in grown for leaf in cluster
+        if (
+            sum(len(leaf.waiting) for leaf in cluster) >= judge.least_posts
+            and any(leaf.id in grown for leaf in cluster)
+            and judge.is_news(_summed(cluster), [single for leaf in cluster for single in leaf.waiting])
         ):
-            if judge.is_news(_summed(cluster), [single for leaf in cluster for single in leaf.waiting]):
-                event = self._last_event = self._last_event + 1
-                self._members[event] = {}
+            event = self._last_event = self._last_event + 1
+            self._members[event] = {}
         for leaf in cluster:
             self._move(leaf, event)
 

@@ -135,7 +135,7 @@ class TopicModel:
             live = np.flatnonzero(topics["id"])
             quiet_ms = background.totals["now_ms"][0] - topics["last_ms"][live] + 1
             worth = topics["size"][live] * (1 + 3 * topics["passed"][live]) / quiet_ms
-            close_topics(table, live[np.argsort(worth, kind="stable")[: len(table.topics) // 4]])
+            close_topics(table, live[_least(worth, len(table.topics) // 4)])
         if (used := background.totals["words"][0]) + tokens > len(background.words):
             kept = np.sort(
                 np.argsort(-worth_keeping(background), kind="stable")[: len(background.words) // 2]

@@ -25,7 +25,8 @@ def seed_topics(
     """
     candidates = np.full((len(times_ms), CANDIDATES), NO_SLOT, np.int32)
     voted = np.empty(POST_WORDS * POSTINGS + 1, np.int32)
-    nominees, nominee_votes = np.empty(_NOMINEES, np.int32), np.empty(_NOMINEES, np.float32)
+    nominees: Array = np.empty(_NOMINEES, np.int32)
+    nominee_votes = np.empty(_NOMINEES, np.float32)
     cosines = np.empty(CANDIDATES, np.float32)
     for post in range(len(times_ms)):
         start, end = vectors.offsets[post], vectors.offsets[post + 1]

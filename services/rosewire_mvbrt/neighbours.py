@@ -53,7 +53,8 @@ def _norms(offsets: Array, weights: Array) -> Array:
     for row in range(len(squares)):
         for weight in weights[offsets[row] : offsets[row + 1]]:
             squares[row] += weight * weight
-    return np.sqrt(squares)
+    norms: Array = np.sqrt(squares)
+    return norms
 
 
 @kernel

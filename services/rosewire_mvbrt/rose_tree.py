@@ -65,11 +65,11 @@ def _build(
         )
         queue = [(0.0, 0, 0)][:0]
         for row in range(len(asking)):
-            for neighbour in found[row]:
+            for neighbour in found[row].astype(np.int64):
                 if neighbour != NONE and neighbour != asking[row]:
-                    score = objective(work, asking[row], np.int64(neighbour), count, tuning)
+                    score = objective(work, asking[row], neighbour, count, tuning)
                     if score > -np.inf:
-                        queue.append((-score, asking[row], np.int64(neighbour)))
+                        queue.append((-score, asking[row], neighbour))
         heapq.heapify(queue)
         while queue:
             _, first, second = heapq.heappop(queue)
@@ -150,7 +150,7 @@ def _root(nodes: Array, node: int) -> int:
     """While building, `root` is a union-find pointer."""
     while nodes[node].root != node:
         nodes[node].root = nodes[nodes[node].root].root
-        node = np.int64(nodes[node].root)
+        node = nodes[node].root
     return node
 
 

@@ -34,7 +34,7 @@ def make_triplets(nodes: Array, start: Array, device: torch.device) -> Triplets:
     likeness = start[right] @ start[roots].T
     likeness[nodes["root"][merges, None] == roots] = -np.inf
     members = np.stack([left, right, merges, roots[likeness.argmax(axis=1)]])
-    columns = (members, nodes["relation"][merges].astype(np.int64), np.float32([len(roots) > 1]))
+    columns = (members, nodes["relation"][merges].astype(np.int64), np.array([len(roots) > 1], np.float32))
     return Triplets(*(torch.from_numpy(column).to(device) for column in columns))
 
 

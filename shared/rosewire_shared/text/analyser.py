@@ -139,8 +139,10 @@ def _opening(spans: Array, spellings: Array) -> np.uint64:
     opening = np.uint64(0)
     words = 0
     for span in range(len(spans)):
-        if words < _OPENING_WORDS and not (spans[span, FLAGS] & (MENTION | HASHTAG | NUMBER | PART)):
-            if not spellings[span].ignored:
-                opening = scramble(opening ^ spellings[span].term)
-                words += 1
+        is_plain = (
+            not spans[span, FLAGS] & (MENTION | HASHTAG | NUMBER | PART) and not spellings[span].ignored
+        )
+        if is_plain and words < _OPENING_WORDS:
+            opening = scramble(opening ^ spellings[span].term)
+            words += 1
     return opening
