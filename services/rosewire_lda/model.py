@@ -137,9 +137,7 @@ class TopicModel:
             worth = topics["size"][live] * (1 + 3 * topics["passed"][live]) / quiet_ms
             close_topics(table, live[_least(worth, len(table.topics) // 4)])
         if (used := background.totals["words"][0]) + tokens > len(background.words):
-            kept = np.sort(
-                np.argsort(-worth_keeping(background), kind="stable")[: len(background.words) // 2]
-            )
+            kept = _least(-worth_keeping(background), len(background.words) // 2)
             new_slots = np.full(used, -1, np.int32)
             new_slots[kept] = np.arange(len(kept))
             renumber_words(table, new_slots)
@@ -190,6 +188,14 @@ class TopicModel:
         self._waiting.restore(state["waiting"])
         self._expired_ms = state["expired_ms"]
         self._event_share, self._strictest_gate = EventShare(**state["event_share"]), state["strictest_gate"]
+
+
+def _least(values: Array, count: int) -> Array:
+    """The positions of so many least values, in order of position. Of equal ones, the first are taken."""
+    bound = np.partition(values, count - 1)[count - 1]
+    chosen = values < bound
+    chosen[np.flatnonzero(values == bound)[: count - np.count_nonzero(chosen)]] = True
+    return np.flatnonzero(chosen)
 
 
 def _in_rows(topics: Array) -> tuple[Array, Array]:
