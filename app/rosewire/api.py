@@ -84,7 +84,7 @@ class Detector:
         self._pipeline = Pipeline(_settings(tick, settings))
 
     def add(self, posts: PostLike | Iterable[PostLike]) -> list[Event | Development]:
-        """Take one post or many. If any cannot be taken, it raises UserError and takes none."""
+        """Take one post, many or a data frame. If any cannot be taken, it raises UserError and takes none."""
         many = [posts] if isinstance(posts, str | Post | Mapping) else posts
         return _news(self._pipeline.feed(to_feed(many, self._reading, self._pipeline.posts_taken + 1)))
 

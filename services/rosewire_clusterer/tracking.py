@@ -12,7 +12,7 @@ import numpy as np
 
 from rosewire_clusterer.newsworthiness import Judge
 from rosewire_clusterer.tuning import ClusterTuning
-from rosewire_shared.compiled import Array
+from rosewire_shared.compiled import Array, kernel
 from rosewire_shared.posts import Posts, Single
 from rosewire_shared.snapshot import State
 from rosewire_shared.trees import FORGOTTEN
@@ -20,6 +20,7 @@ from rosewire_shared.word_rows import WordRows, cosine
 
 NO_EVENT = 0
 EVENT_WORDS = 64
+_SIZE_POWER = 0.6  # Under 1, so that an event's smaller strands keep a keyword or two.
 _MOST_WAITING = 1000  # Per leaf; beyond it the oldest become chatter.
 
 # A leaf's id, its number of posts, and its packed words.
@@ -55,6 +56,13 @@ class Tracker:
         return self._members[event].keys()
 
     def words_of(self, event: int) -> Array:
+        """The event's word distribution, in which a leaf counts by its posts and a stray one for little."""
+        leaves = self._members[event].values()
+        rows = WordRows.from_packed([leaf.words for leaf in leaves])
+        _weigh_by_size(rows.offsets, rows.words, np.array([leaf.size for leaf in leaves]))
+        return rows.summed(np.zeros(len(leaves), np.int64), EVENT_WORDS).words
+
+    def _tree_words(self, event: int) -> Array:
         return _summed(self._members[event].values())
 
     def update(
@@ -122,12 +130,12 @@ class Tracker:
         main, apart = events[0], {}
         for event in events[1:]:
             # A merge cannot be undone, so one tick in the same cluster is not enough: their words must agree too.
-            if cosine(self.words_of(main), words := self.words_of(event)) >= self._tuning.merge_cosine:
+            if cosine(self._tree_words(main), words := self._tree_words(event)) >= self._tuning.merge_cosine:
                 main = self._merge(main, event, changes)
             else:
                 apart[event] = words
         if apart:
-            apart[main] = self.words_of(main)
+            apart[main] = self._tree_words(main)
         for leaf in cluster:
             if leaf.event != main and leaf.event not in apart:
                 self._move(leaf, _nearest(_summed([leaf]), apart) if apart else main)
@@ -194,6 +202,15 @@ def _size(leaves: Iterable[_Leaf]) -> int:
 def _summed(leaves: Iterable[_Leaf]) -> Array:
     rows = [leaf.words for leaf in leaves]
     return WordRows.from_packed(rows).summed(np.zeros(len(rows), np.int64), EVENT_WORDS).words
+
+
+@kernel
+def _weigh_by_size(offsets: Array, words: Array, sizes: Array) -> None:
+    for leaf in range(len(sizes)):
+        row = words[offsets[leaf] : offsets[leaf + 1]]
+        top = row[0].weight if len(row) else 1.0
+        for word in row:
+            word.weight *= sizes[leaf] ** _SIZE_POWER / top
 
 
 def _nearest(words: Array, events: dict[int, Array]) -> int:

@@ -52,9 +52,7 @@ class TopicModel:
         # The most that one call of `learn` may bring, so that pruning beforehand always makes room.
         self.most_posts, self.most_tokens = min(max_topics // 4, 4096), max_words // 4
         # Zeroed memory costs nothing until it is written.
-        self._background = Background(
-            new_table(max_words), np.zeros(max_words, WORD_STATE), np.zeros(1, TOTALS)
-        )
+        self._background = Background(new_table(1), np.zeros(max_words, WORD_STATE), np.zeros(1, TOTALS))
         self._table = TopicTable(
             topics=np.zeros(max_topics, TOPIC),
             words=np.zeros((max_topics, ROW_WORDS), np.int32),
@@ -78,9 +76,9 @@ class TopicModel:
 
     def learn(self, posts: Posts, times_ms: Array) -> Passed:
         """Take in posts, given in time order with their times brought within the tick."""
-        table, background, tuning = self._table, self._background, self._tuning
         self._expire(int(times_ms[0]))
         self._make_room(len(posts), len(posts.tokens))
+        table, background, tuning = self._table, self._background, self._tuning
         vectors, risen, salience = weigh_posts(
             background, posts.rows, posts.offsets, posts.tokens, times_ms, tuning
         )
@@ -142,6 +140,13 @@ class TopicModel:
             new_slots[kept] = np.arange(len(kept))
             renumber_words(table, new_slots)
             self._set_vocabulary(background.words.take(kept), table.postings.take(kept, axis=0))
+        # A hash table is written all over, so at full size it would cost the smallest stream many megabytes.
+        if 2 * (needed := int(background.totals["words"][0]) + tokens) > len(self._background.table):
+            self._index_words(needed)
+
+    def _index_words(self, capacity: int) -> None:
+        words = self._background.words[: self._background.totals["words"][0]]
+        self._background = self._background._replace(table=table_of(words["term"], capacity))
 
     def _set_vocabulary(self, words: Array, postings: Array) -> None:
         background = self._background
@@ -149,7 +154,7 @@ class TopicModel:
             column[len(kept) : background.totals["words"][0]].view(np.uint8).fill(0)
             column[: len(kept)].view(np.uint8)[:] = kept.view(np.uint8)
         background.totals["words"] = len(words)
-        background.table.view(np.uint8)[:] = table_of(words["term"], len(background.words)).view(np.uint8)
+        self._index_words(len(words))
 
     def state(self) -> State:
         table, topics, words = self._table, self._live_topics(), self._background.totals["words"][0]
