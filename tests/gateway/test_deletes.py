@@ -9,6 +9,7 @@ from rosewire_gateway.store.bulk import BulkWriter
 from rosewire_gateway.store.documents import spell_terms
 from rosewire_gateway.store.records import Delete
 from rosewire_gateway.store.writer import PURGE_INTERVAL_S
+from rosewire_shared.records.values import distinct_id
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.text.analyser import Analyser
 
@@ -54,6 +55,20 @@ def test_a_deleted_post_is_neither_shown_nor_stored_whenever_the_notice_comes(ga
     assert sum(client.timeline("a").counts) == 3
     settle(gateway)
     assert traces(gateway.path.parent) == []
+
+
+@pytest.mark.parametrize("place", [0, 3])
+def test_a_notice_takes_every_post_that_came_with_its_id(gateway, place):
+    given = "https://social.example.org/" + "7" * 70
+    edits = [post(distinct_id(given, text, 0, ""), text) for text in ("confession", "edited confession")]
+    kept = [post(f"{given}#1", "flood in venice", 1), post(f"{given}7", "flood in venice", 2)]
+    quoting = {"first_post": edits[0], "posts": edits + kept, "title": edits[0].text}
+    story = [event("a", kept, **quoting), event_posts("a", edits + kept), development("a", edits[1])]
+    for message in [*story[:place], Delete("", given), *story[place:]]:
+        gateway.apply(message)
+    client = gateway.client
+    assert ids(client.posts("a")) == ids(client.event("a").posts) == ids(kept)
+    assert "confession" not in f"{client.event('a')}{list(client.developments('a'))}"
 
 
 def test_a_notice_for_another_stream_deletes_nothing(gateway):

@@ -8,6 +8,7 @@ from rosewire_gateway.store.documents import document
 from rosewire_gateway.store.records import Delete
 from rosewire_gateway.store.schema import NOT_DELETED
 from rosewire_gateway.store.slots import put_in_slot
+from rosewire_shared.records.values import known_ids
 from rosewire_shared.settings.detection import DEFAULT_STREAM
 from rosewire_shared.titles import title_of
 from rosewire_shared.v1.gateway_pb2 import Change
@@ -16,12 +17,14 @@ _TITLE_KEYWORDS = 5
 
 
 def deleted_among(db: sqlite3.Connection, post_ids: list[str]) -> set[Delete]:
+    """A notice may name a post by the id that it came with, which its edited copies share."""
     if not db.execute("SELECT 1 FROM deletes LIMIT 1").fetchone():
         return set()
     # In hexadecimal, as SQLite's JSON would cut an id short at a NUL.
-    listed = json.dumps([delete_key(post_id) for post_id in post_ids])
-    rows = db.execute("SELECT stream, post_id FROM json_each(?) JOIN deletes ON post_id = value", (listed,))
-    return {Delete(stream, bytes.fromhex(key).decode()) for stream, key in rows}
+    asked = [(post_id, delete_key(name)) for post_id in post_ids for name in known_ids(post_id)]
+    listed = json.dumps([key for _, key in asked])
+    rows = db.execute("SELECT stream, key FROM json_each(?) JOIN deletes ON post_id = value", (listed,))
+    return {Delete(stream, asked[index][0]) for stream, index in rows}
 
 
 def delete_key(post_id: str) -> str:
@@ -30,7 +33,8 @@ def delete_key(post_id: str) -> str:
 
 def note_quotes(db: sqlite3.Connection, event: int, post_ids: Iterable[str]) -> None:
     db.executemany(
-        "INSERT OR IGNORE INTO quotes VALUES (?, ?)", [(delete_key(post_id), event) for post_id in post_ids]
+        "INSERT OR IGNORE INTO quotes VALUES (?, ?)",
+        [(delete_key(name), event) for post_id in post_ids for name in known_ids(post_id)],
     )
 
 
@@ -90,8 +94,9 @@ def _scrub_changes(db: sqlite3.Connection, stream: str, post_id: str) -> None:
     )
     for number, body in rows.fetchall():
         change = Change.FromString(body)
-        if post_id in quoted_ids(change):
-            scrub(change, post_id)
+        if named := [each for each in quoted_ids(change) if post_id in known_ids(each)]:
+            for each in named:
+                scrub(change, each)
             db.execute(
                 "UPDATE log SET slot = ?, length = ? WHERE number = ?", (*put_in_slot(db, change), number)
             )
@@ -99,11 +104,13 @@ def _scrub_changes(db: sqlite3.Connection, stream: str, post_id: str) -> None:
 
 
 def _blank_posts(db: sqlite3.Connection, stream: str, post_id: str) -> list[tuple[int, str, str]]:
-    rows = db.execute(
-        f"""SELECT posts.number, event, terms, text FROM posts CROSS JOIN events ON events.number = event
-        WHERE posts.id = ? AND stream = ? AND {NOT_DELETED}""",
-        (post_id, stream),
-    ).fetchall()
+    found = db.execute(
+        f"""SELECT posts.id, posts.number, event, terms, text FROM posts CROSS JOIN events
+        ON events.number = event
+        WHERE (posts.id = ? OR posts.id BETWEEN ? AND ?) AND stream = ? AND {NOT_DELETED}""",
+        (post_id, f"{post_id}#0", f"{post_id}#g", stream),
+    )
+    rows = [row for stored_id, *row in found if post_id in known_ids(stored_id)]
     for number, event, _, _ in rows:
         db.execute(
             """UPDATE posts SET author = zeroblob(length(CAST(author AS BLOB))),

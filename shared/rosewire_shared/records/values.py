@@ -7,7 +7,10 @@ from hashlib import blake2b
 from numbers import Integral
 from typing import Any
 
+from rosewire_shared.feed import MAX_NAME_CHARACTERS
+
 # What a spreadsheet makes of a long number.
+_DISTINCT_ID = re.compile(r"(?s)(.+)#[0-9a-f]{12}")
 ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
 # What pandas writes for a column of whole numbers that has a gap.
 WHOLE_FLOAT = re.compile(r"^(\d+)\.0$")
@@ -49,7 +52,17 @@ def _string(value: Any) -> str:
     return "" if value is None or isinstance(value, list | tuple) else str(value)
 
 
+def fingerprint(text: str, time_ms: int, author: str) -> str:
+    return blake2b(f"{time_ms}\n{author}\n{text}".encode(), digest_size=6).hexdigest()
+
+
 def distinct_id(post_id: str, text: str, time_ms: int, author: str) -> str:
     """For a post whose id others have too. The same post always gets the same one."""
-    digest = blake2b(f"{time_ms}\n{author}\n{text}".encode(), digest_size=6).hexdigest()
-    return f"{post_id[:64]}#{digest}"
+    suffix = f"#{fingerprint(text, time_ms, author)}"
+    return post_id[: MAX_NAME_CHARACTERS - len(suffix)] + suffix
+
+
+def known_ids(post_id: str) -> tuple[str, ...]:
+    """Its id and, if `distinct_id` made that, the one that it came with."""
+    made = "#" in post_id and _DISTINCT_ID.fullmatch(post_id)
+    return (post_id, made[1]) if made else (post_id,)
