@@ -10,11 +10,15 @@ from rosewire_shared.kafka.monitor import Monitor
 from rosewire_shared.settings.root import Settings, SettingsError
 
 
-def run_alerts(settings: Settings, monitor: Monitor, stop: threading.Event) -> None:
+def check_alerts_can_run(settings: Settings) -> None:
     if not settings.alerts.rules:
         raise SettingsError("alerts has no rules; put them under [alerts.rules] in the file of --config")
     if find_spec("faust") is None:
         raise SettingsError("alerts need Faust, which is an extra: pip install 'rosewire[alerts]'")
+
+
+def run_alerts(settings: Settings, monitor: Monitor, stop: threading.Event) -> None:
+    check_alerts_can_run(settings)
     from rosewire_alerts.replica import serve
 
     # They draw tables at each rebalance, and log errors for every attempt to reconnect.

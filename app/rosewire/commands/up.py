@@ -44,6 +44,7 @@ def up(
     from rosewire.local.broker import LocalBroker
     from rosewire.local.supervisor import Supervisor
     from rosewire.local.warm_up import warming_up
+    from rosewire_alerts.service import check_alerts_can_run
     from rosewire_shared.kafka.connection import open_admin
     from rosewire_shared.kafka.logs import start_logging
     from rosewire_shared.kafka.topics import ALERTS, ensure_topics
@@ -63,12 +64,15 @@ def up(
         if "log_format" not in asked.service.model_fields_set:
             options["service"]["log_format"] = "text"
         settings = load_settings(config, options)
-        if counts.setdefault(ALERTS.name, int(bool(settings.alerts.rules))) and not settings.alerts.rules:
-            raise UserError("--scale asks for alerts, and the settings have no [alerts.rules]")
+        if counts.setdefault(ALERTS.name, int(bool(settings.alerts.rules))):
+            check_alerts_can_run(settings)
         start_logging("up", settings.service)
         _note_spare_replicas(settings, counts)
         on_stop_signals(_abort)
-        _log.info("preparing; the first time, kernels compile for a minute or so")
+        _log.info(
+            "preparing; the first time, kernels compile for a minute or so",
+            extra={"data": str(settings.service.data_dir)},
+        )
         with warming_up():
             if broker:
                 running.enter_context(broker)
