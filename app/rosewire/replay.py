@@ -9,8 +9,26 @@ from numpy.typing import NDArray
 
 from rosewire_shared.feed import NO_TIME, Feed
 from rosewire_shared.records.columns import cut
+from rosewire_shared.records.values import fingerprint
 
 _SLICE_S = 0.1
+
+
+def name_by_content(feed: Feed, first_number: int) -> None:
+    """A bare number would also be that of another file's post, and a delete notice would take both."""
+    for index, post_id in enumerate(feed.ids):
+        if not post_id:
+            content = fingerprint(feed.texts[index], feed.times_ms[index], feed.authors[index])
+            feed.ids[index] = f"{first_number + index}-{content}"
+
+
+def dated_in_order(feeds: Iterable[Feed], total: int) -> Iterator[Feed]:
+    """For a file without times: a millisecond apart, up to now. Kafka would give a whole batch one time."""
+    for feed in feeds:
+        first_ms = int(time.time() * 1000) - total
+        feed.times_ms = list(range(first_ms, first_ms + len(feed)))
+        total -= len(feed)
+        yield feed
 
 
 def dated_like_neighbours(feeds: Iterable[Feed], sorted_times_ms: NDArray[np.int64]) -> Iterator[Feed]:

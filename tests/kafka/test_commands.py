@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from dataclasses import asdict, replace
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -101,11 +102,67 @@ def test_publish_sorts_a_file_dates_the_undated_and_reports_what_it_skips(new_to
     result = invoke("publish", path, "--stream", "replay", topics=topics)
     assert "line 4" in result.stderr
     assert "Published 3 posts; skipped 1." in result.stderr
-    posts = [post for batch in topics.messages("feeds", PostBatch) for post in batch.posts]
+    posts = published(topics)
     times = [post.time.seconds for post in posts]
     assert {post.stream for post in posts} == {"replay"}
     assert times == sorted(times)
     assert set(times) == {first.time.timestamp(), third.time.timestamp()}
+
+
+def published(topics):
+    return [post for batch in topics.messages("feeds", PostBatch) for post in batch.posts]
+
+
+def test_posts_without_ids_share_one_only_if_the_same_file_comes_again(new_topics, tmp_path):
+    topics = new_topics()
+    for name in ("quake", "flood", "quake"):
+        (tmp_path / "posts.txt").write_text(f"{name} here\n{name} here\n")
+        invoke("publish", tmp_path / "posts.txt", topics=topics)
+    posts = published(topics)
+    assert len(posts) == 6
+    assert len({post.id for post in posts}) == len({(post.id, post.text) for post in posts}) == 4
+
+
+@pytest.mark.parametrize("options", [(), ("--rate=5000",)])
+def test_a_file_without_times_keeps_its_order(new_topics, tmp_path, options):
+    topics = new_topics()
+    texts = [f"post number {number}" for number in range(2500)]
+    (tmp_path / "posts.txt").write_text("\n".join(texts))
+    invoke("publish", tmp_path / "posts.txt", *options, topics=topics)
+    by_time = {post.time.ToMilliseconds(): post.text for post in published(topics)}
+    assert [text for _, text in sorted(by_time.items())] == texts
+    assert max(by_time) <= max(record.timestamp for record in topics.records("feeds"))
+
+
+def test_a_file_older_than_its_stream_is_refused_before_anything_is_sent(new_topics, tmp_path):
+    topics = new_topics()
+    posts = synthetic.chatter(20, 60)
+
+    def publish(hours, *options):
+        moved = [replace(post, time=post.time + timedelta(hours=hours)) for post in posts]
+        invoke("publish", write_posts(tmp_path / "posts.jsonl", moved), *options, topics=topics)
+
+    publish(0)
+    topics.send("feeds", [b"rubbish", b'{"text": "a wild date", "time": "2099-01-01T00:00:00Z"}'] * 50)
+    before = len(topics.records("feeds"))
+    with pytest.raises(UserError, match=r"'default' has reached .* --stream NAME"):
+        publish(-24)
+    assert len(topics.records("feeds")) == before
+    publish(-24, "--stream=replay")
+    publish(-24, "--allow-late")
+    publish(24)
+    assert len(topics.records("feeds")) == before + 3
+
+
+def test_up_says_that_faust_is_missing_before_it_starts_anything(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "faust", None)
+    (tmp_path / "rules.toml").write_text(
+        '[alerts.webhooks.desk]\nurl = "http://127.0.0.1/"\nformat = "slack"\n'
+        '[alerts.rules.all]\nwebhook = "desk"\n'
+    )
+    with pytest.raises(UserError, match="need Faust"):
+        invoke("up", "--config", tmp_path / "rules.toml", "--data", tmp_path / "data")
+    assert not (tmp_path / "data").exists()
 
 
 def test_a_rate_spreads_the_posts_evenly(monkeypatch):

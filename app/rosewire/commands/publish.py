@@ -28,6 +28,9 @@ def publish(
         str,
         typer.Option(metavar="NAME", help="For posts that name none. Give each replay of old posts its own."),
     ] = "",
+    allow_late: Annotated[
+        bool, typer.Option("--allow-late", help="Even if the stream has already seen much later posts.")
+    ] = False,
     bluesky: Annotated[
         bool, typer.Option("--bluesky", help="Every new public post, until Ctrl-C.", rich_help_panel=_BLUESKY)
     ] = False,
@@ -51,9 +54,10 @@ def publish(
         raise UserError("--rate is for files; Bluesky comes at its own")
 
     from rosewire.client.publishing import Publisher
+    from rosewire.lateness import unless_late
     from rosewire.readers import open_posts
     from rosewire.readers.bluesky import follow
-    from rosewire.replay import at_rate, dated_like_neighbours
+    from rosewire.replay import at_rate, dated_in_order, dated_like_neighbours, name_by_content
 
     with kafka_settings(config, kafka) as settings, ExitStack() as opened:
         publisher = opened.enter_context(Publisher(settings.kafka, stream=stream))
@@ -61,11 +65,19 @@ def publish(
         if bluesky:
             feeds = opened.enter_context(closing(follow(url, language or ())))  # type: ignore[type-var]
         else:
-            source = opened.enter_context(open_posts(files, reading))
+            source = open_posts(files, reading)
+            source.name_posts = name_by_content
+            opened.enter_context(source)
             feeds = dated_like_neighbours(source.feeds(), source.time_sample_ms)
+            if not allow_late:
+                feeds = unless_late(feeds, source.time_sample_ms, stream, settings.kafka)
+            if rate:
+                feeds = at_rate(feeds, rate)
+            if source.total and not source.timed_total:
+                feeds = dated_in_order(feeds, source.total)
         deletes = 0
         try:
-            for feed in at_rate(feeds, rate) if rate else feeds:
+            for feed in feeds:
                 publisher.publish_feed(feed)
                 deletes += len(feed.deleted_ids)
         finally:

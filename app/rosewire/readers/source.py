@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
@@ -34,12 +34,14 @@ class PostSource:
     timed_total: how many of those have a believable time.
     time_sample_ms: some thousands of those times, evenly spaced by rank and sorted; empty if unknown.
     is_live: whether the input is standard input, and so may fall silent.
+    name_posts: gives ids to a feed's posts that have none, from the first's number. Set it before entering.
     """
 
     def __init__(
         self, inputs: Iterable[Input], options: ReadOptions, is_whole: bool, is_live: bool = False
     ) -> None:
         self.is_live = is_live
+        self.name_posts: Callable[[Feed, int], None] = number_posts
         self.total: int | None = None
         self.timed_total = 0
         self.time_sample_ms = np.empty(0, np.int64)
@@ -97,7 +99,7 @@ class PostSource:
         number = 1
         for given in self._inputs:
             for feed in given.feeds(self._options, self._tally):
-                number_posts(feed, number)
+                self.name_posts(feed, number)
                 number += len(feed)
                 yield feed
 
