@@ -1,0 +1,52 @@
+"""The labelled sets, and their posts as each kind of method takes them."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from rosewire import Post
+from rosewire.evaluation.coherence import terms_of
+from rosewire.evaluation.labels import LabelledPost, read_labels
+from rosewire_shared.text.analyser import Analyser
+
+Posts = Sequence[LabelledPost]
+TIMELINES = ("timelines-2011", "timelines-2015")
+# A block is a day, or on a timeline a topic.
+_BLOCK_FIELDS = {"event2012": "block", "event2018": "block"} | dict.fromkeys(TIMELINES, "topic")
+
+
+def file_of(folder: Path, name: str) -> Path:
+    return folder / f"{name}.jsonl.gz"
+
+
+@cache
+def load(folder: Path, name: str) -> Posts:
+    return read_labels([file_of(folder, name)], block_field=_BLOCK_FIELDS.get(name, ""))
+
+
+def unlabelled(posts: Posts, blocks_as_streams: bool = False) -> list[Post]:
+    return [
+        Post(
+            post.id,
+            post.text,
+            datetime.fromtimestamp(post.time_ms / 1000, UTC) if post.time_ms else None,
+            stream=post.block if blocks_as_streams else "",
+        )
+        for post in posts
+    ]
+
+
+def tokens(posts: Posts) -> list[list[str]]:
+    """The very terms that Rosewire works from."""
+    return terms_of([post.text for post in posts], Analyser())
+
+
+def tf_idf(posts: Posts):
+    return TfidfVectorizer(analyzer=list).fit_transform(tokens(posts))
+
+
+def true_count(posts: Posts) -> int:
+    return len({post.label for post in posts})

@@ -1,0 +1,110 @@
+"""Running a method on a labelled set, and scoring it. A method is a function from posts to scores."""
+
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from statistics import fmean
+
+import msgspec
+import numpy as np
+
+import rosewire
+from comparison.data import Posts, unlabelled
+from comparison.event_peers import OUTLIER
+from rosewire.evaluation.agreement import Scores, score_agreement
+from rosewire.evaluation.detection import score_detection
+from rosewire.evaluation.first_stories import Topic, score_first_stories, topics_of
+from rosewire.evaluation.labels import by_block
+from rosewire.evaluation.runs import Announcement, Answer, Run
+from rosewire.novelty import score_novelty
+from rosewire_shared.settings.detection import DetectionSettings
+
+Method = Callable[[Posts], Scores]
+_WARM_UP_POSTS = 300
+
+
+def _timed(work, posts):
+    """The result and its CPU seconds, after a short run that takes the imports and the compiling."""
+    work(posts[:_WARM_UP_POSTS])
+    start = time.process_time()
+    result = work(posts)
+    return result, {"cpu": time.process_time() - start}
+
+
+def score_events(posts: Posts, run: Run) -> Scores:
+    return score_agreement(posts, run.assignments) | score_detection(posts, run)
+
+
+def rosewire_events(change=nullcontext, **settings) -> Method:
+    def method(posts: Posts) -> Scores:
+        with change():
+            found, cost = _timed(lambda some: rosewire.detect(some, **settings), unlabelled(posts))
+        events = msgspec.convert(found.events + found.merged, list[Announcement], from_attributes=True)
+        return score_events(posts, Run(found.assignments, events)) | cost
+
+    return method
+
+
+def peer_events(cluster, *settings: dict) -> Method:
+    """With several settings, the one that scores best on this very set."""
+
+    def assign(posts: Posts, setting: dict) -> dict[str, str | None]:
+        return {
+            post.id: None if number == OUTLIER else f"{post.block}/{number}"
+            for block in by_block(posts)
+            for post, number in zip(block, cluster(block, **setting), strict=True)
+        }
+
+    def attempt(posts: Posts, setting: dict) -> Scores:
+        assignments, cost = _timed(lambda some: assign(some, setting), posts)
+        return score_agreement(posts, assignments) | cost | {"setting": setting}
+
+    return lambda posts: max(
+        (attempt(posts, setting) for setting in settings or [{}]),
+        key=lambda scores: scores.get("block_ami", scores["ami"]),
+    )
+
+
+def rosewire_developments(change=nullcontext, **settings) -> Method:
+    def answer(posts: list[rosewire.Post]):
+        return {each.id: each for each in score_novelty(posts, "stream", DetectionSettings(**settings))}
+
+    def method(posts: Posts) -> Scores:
+        with change():
+            answers, cost = _timed(answer, unlabelled(posts, blocks_as_streams=True))
+        topics = topics_of(posts, answers)
+        return score_first_stories(topics) | cost | {"best_f1": _best_f1(topics)}
+
+    return method
+
+
+def peer_developments(novelties, *settings: dict) -> Method:
+    """These have no threshold of their own, so only their best F1 counts."""
+
+    def answer(posts: Posts, setting: dict) -> dict[str, Answer]:
+        return {
+            post.id: Answer(post.id, post.block, novelty, True)
+            for topic in by_block(posts)
+            for post, novelty in zip(topic, novelties(topic, **setting), strict=True)
+        }
+
+    def attempt(posts: Posts, setting: dict) -> Scores:
+        answers, cost = _timed(lambda some: answer(some, setting), posts)
+        topics = topics_of(posts, answers)
+        return (
+            score_first_stories(topics) | cost | {"f1": None, "best_f1": _best_f1(topics), "setting": setting}
+        )
+
+    return lambda posts: max((attempt(posts, each) for each in settings or [{}]), key=lambda got: got["auc"])
+
+
+def _best_f1(topics: list[Topic]) -> float:
+    """At the best single threshold for the whole set."""
+    thresholds = np.quantile(np.concatenate([topic.novelties for topic in topics]), np.linspace(0, 1, 201))
+    return max(
+        fmean(
+            2 * (first & (novelties >= threshold)).sum() / (first.sum() + (novelties >= threshold).sum())
+            for first, _, novelties in topics
+        )
+        for threshold in thresholds
+    )
