@@ -4,8 +4,12 @@ import itertools
 import json
 import math
 import random
+import subprocess
+import sys
 from functools import partial
 
+import pandas
+import polars
 import pytest
 
 from rosewire import Detector, UserError
@@ -78,3 +82,28 @@ def test_a_damaged_file_is_named(damage, tmp_path):
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(UserError, match=r"state: .*damaged"):
         Detector.load(path)
+
+
+@pytest.mark.parametrize("library", [pandas, polars])
+def test_a_detector_takes_the_rows_of_a_frame(library):
+    posts = [{key: post[key] for key in ("id", "text", "time")} for post in sample()]
+    detector = Detector(tick=TICK)
+    news = detector.add(library.DataFrame(posts)) + detector.flush()
+    assert news
+    assert news == news_from(posts)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_small_stream_takes_little_memory():
+    script = """
+import resource
+from rosewire import Detector
+
+detector = Detector()
+for streams in (1, 50):
+    detector.add({"text": " ".join(f"term{s}x{n}" for n in range(400)), "stream": f"s{s}"} for s in range(streams))
+    detector.flush()
+    print(int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize())
+"""
+    before, after = map(int, subprocess.check_output([sys.executable, "-c", script]).split())
+    assert (after - before) / 50 < 4 << 20

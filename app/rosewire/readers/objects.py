@@ -1,11 +1,13 @@
 """Posts that are Python objects already."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import count, islice
 from typing import Any
 
 from rosewire.errors import UserError
 from rosewire.post import Post
+from rosewire.readers.frames import frame_reader
 from rosewire.readers.limits import CHUNK_POSTS
 from rosewire_shared.feed import Feed
 from rosewire_shared.records.columns import join
@@ -51,8 +53,9 @@ def to_feed(
 
     A post that cannot be taken raises UserError; given `problems`, it is described there and left out.
     """
+    read = frame_reader(posts) or partial(read_objects, posts)
     try:
-        readings = list(read_objects(posts, RecordReader(options)))
+        readings = list(read(RecordReader(options)))
     except UnclearInputError as error:
         raise UserError(str(error)) from None
     refused = [f"post {place}: {reason}" for reading in readings for place, reason in reading.refused]
