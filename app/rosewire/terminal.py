@@ -43,7 +43,7 @@ def show_findings(findings: "Findings", source: PostSource, top: int, closing: s
     skipped = source.skipped + findings.repeats
     read = findings.in_events + findings.chatter + skipped
     lines = [
-        f"Read {read:,} posts: {findings.in_events:,} in {_counted(len(events), 'event')}, "
+        f"Read {_counted(read, 'post')}: {findings.in_events:,} in {_counted(len(events), 'event')}, "
         f"{findings.chatter:,} chatter, {skipped:,} skipped.",
         *(f"  {_inert(problem)}" for problem in source.problems),
     ]

@@ -117,3 +117,15 @@ def test_a_mistake_is_named_in_one_line(run, tmp_path, arguments, named):
     assert status == 1
     assert re.fullmatch(rf"rosewire: .*{named}.*\n", printed)
     assert not (tmp_path / "out" / "events.jsonl").exists()
+
+
+def test_a_file_as_out_is_refused_before_reading(run, tmp_path):
+    (tmp_path / "events.json").write_text("mine")
+    status, printed = run("missing.jsonl", "--out", "events.json")
+    assert (status, (tmp_path / "events.json").read_text()) == (1, "mine")
+    assert "--out names a folder" in printed
+
+
+def test_one_post_is_counted_as_one(run, tmp_path):
+    (tmp_path / "posts.txt").write_text("A whale in the harbour\n")
+    assert "Read 1 post: 0 in 0 events" in run("posts.txt")[1]

@@ -38,6 +38,8 @@ def detect(
     config: Config = None,
 ) -> None:
     """Find the events in posts, and the developments in each."""
+    if out.is_file():
+        raise UserError(f"{out} is a file; --out names a folder for the results")
     use_one_thread()
     collect_garbage_seldom()
     settings = _settings(config, profile, tick, dictionary, stop_words)
