@@ -30,4 +30,4 @@ def _tick_for(times_ms: np.ndarray, posts: int) -> timedelta:
     wanted = min(_POSTS_PER_TICK, posts / _FEWEST_TICKS)
     step = min(max(round(wanted * len(times_ms) / posts), 1), len(times_ms) - 1)
     typical_ms = np.median(times_ms[step:] - times_ms[:-step])
-    return max((tick for tick in _ROUND_TICKS if milliseconds(tick) <= typical_ms), default=_ROUND_TICKS[0])
+    return min(_ROUND_TICKS, key=lambda tick: abs(np.log(milliseconds(tick) / max(typical_ms, 1))))

@@ -3,13 +3,16 @@
 import time
 from typing import Any
 
+from rosewire.errors import UserError
 from rosewire_lda.stage import LdaStage
 from rosewire_lda.tuning import LdaTuning
 from rosewire_shared.feed import Feed
-from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.settings.detection import DEFAULT_STREAM, DetectionSettings
 from rosewire_shared.stage import StatefulStage
 from rosewire_shared.v1.pipeline_pb2 import FeedBatch, Position
 from rosewire_tokenizer.stage import TokenizerStage
+
+MAX_STREAMS = 1000  # Each has models of its own, of over a megabyte.
 
 
 def feed_batch(feed: Feed, posts_before: int, flush: bool) -> FeedBatch:
@@ -26,6 +29,14 @@ class TopicFinder:
 
     def find(self, batch: FeedBatch) -> list[Any]:
         """The TopicTick messages of the ticks that this batch closes."""
+        if (
+            len(self._tokenizer.streams | {name or DEFAULT_STREAM for name in set(batch.streams)})
+            > MAX_STREAMS
+        ):
+            raise UserError(
+                f"the posts are in more than {MAX_STREAMS:,} streams, which is the limit; "
+                "to take them as one, give --stream-field '' (in Python, ReadOptions(stream_field=''))"
+            )
         ticks = []
         for shard, terms in zip(self._shards, self._tokenizer.process(batch), strict=True):
             ticks += [output.message for output in shard.process(terms.message)]  # type: ignore[arg-type]

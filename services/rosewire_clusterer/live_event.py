@@ -47,6 +47,10 @@ class LiveEvent:
             message.detect_time.FromMilliseconds(tick.end_ms)
         return cls(message)
 
+    @property
+    def began_ms(self) -> int | None:
+        return self._first_ms if self._message.size else None
+
     def absorb(self, other: "LiveEvent") -> None:
         other._message.merged_into = self._message.id
         self._extend(other._first_ms, other._last_ms, other._message.first_post, other._message.size)

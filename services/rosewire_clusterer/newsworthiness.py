@@ -49,6 +49,24 @@ class Judge:
         )
 
 
+def without_early_strays(posts: Posts, words: Array, began_ms: int | None) -> Posts:
+    """An event begins with a post that is plainly about it; chatter from before that only shares a word by chance.
+
+    `posts` are in time order. `began_ms` is the time of the event's first post, if it has one yet.
+    """
+    if len(posts) == 0 or (began_ms is not None and posts.times_ms[0] >= began_ms):
+        return posts
+    uses = _uses(words["term"][: 2 * _TOP_WORDS].copy(), posts.tokens, posts.offsets)
+    if began_ms is None:
+        uses *= uses.sum(axis=0) > 1  # While it is small, a stray's own words are among its top ones.
+    is_plain = (uses.sum(axis=1) >= 2) | uses[:, :1].any(axis=1)
+    if began_ms is not None:
+        is_plain |= posts.times_ms >= began_ms
+    elif not is_plain.any():
+        return posts
+    return posts if is_plain[0] else posts.take(np.flatnonzero(np.maximum.accumulate(is_plain)))
+
+
 def _lifts(words: Array) -> Array:
     """How many times commoner the words are in the stream than in the language."""
     lifts: Array = words["background"] / 10 ** (words["zipf"] / 10 - 9)

@@ -6,6 +6,7 @@ import numpy as np
 
 from rosewire_clusterer.clusters import EmbeddedTrees
 from rosewire_clusterer.live_event import LiveEvent
+from rosewire_clusterer.newsworthiness import without_early_strays
 from rosewire_clusterer.tracking import LeafNews, Tracker
 from rosewire_clusterer.tuning import ClusterTuning
 from rosewire_shared.compiled import unpack
@@ -31,6 +32,7 @@ class _Stream:
         else:
             self._tracker = Tracker(tuning)
             self._clusters_of = lambda part: part.clusters(tuning)
+        self._drops_strays = settings.profile != "paper"
         self._events: dict[int, LiveEvent] = {}
 
     def apply(self, parts: list[TreeGroups]) -> Iterator[Event | EventPosts]:
@@ -53,6 +55,8 @@ class _Stream:
                 events[number] = LiveEvent.announced(number, tick)
             posts, words = Posts.from_singles(changes.gains.get(number, [])), tracker.words_of(number)
             posts = posts.take(posts.time_order())
+            if self._drops_strays:
+                posts = without_early_strays(posts, words, events[number].began_ms)
             events[number].grow(posts, words, tracker.leaves_of(number), trees)
             yield events[number].report(tick)
             yield from events[number].deliver(posts, tick)

@@ -1,7 +1,7 @@
 """The tokenizer stage."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, KeysView
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -36,6 +36,10 @@ class TokenizerStage(StatefulStage[FeedBatch]):
             self._analyser = Analyser(settings.dictionary, settings.stop_words)
             self._untimed_tick_ms = UNTIMED_TICK_MS
         self._watermarks: defaultdict[str, Watermark] = defaultdict(Watermark)
+
+    @property
+    def streams(self) -> KeysView[str]:
+        return self._watermarks.keys()
 
     def process(self, message: FeedBatch) -> Iterator[Output]:
         batches = [TermBatch(position=message.position, shard=shard) for shard in range(self._shards)]

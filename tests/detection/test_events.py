@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from rosewire import detect
+from rosewire import ReadOptions, UserError, detect
 from streaming import TICK, besides_chatter, found, keywords_of, origins
 from synthetic import EVERYDAY, chatter, coined_words, event, event_words, in_time_order, planted, spread
 
@@ -123,3 +123,18 @@ def test_weibo_markup_is_not_shredded_into_keywords():
     keywords = {word.strip("#") for word in keywords_of(quake)}
     assert "青岚地震" in keywords
     assert all(any(word in whole for whole in ["青岚地震", *phrases]) for word in keywords), keywords
+
+
+def test_chatter_from_before_an_event_is_not_its_first_post():
+    burst = event("quake", 40, 400, 30)
+    stray = replace(CHATTER[900], id="stray", text=event_words("quake")[7])
+    assert stray.time < burst[0].time
+    detection = detect(in_time_order(CHATTER, burst, [stray]), tick=TICK)
+    assert [story.first_post.id for story in detection] == ["quake-0"]
+
+
+def test_too_many_streams_are_refused_with_a_way_out():
+    posts = [replace(post, stream=post.id) for post in CHATTER]
+    with pytest.raises(UserError, match="more than 1,000 streams"):
+        detect(posts)
+    assert len(detect(posts, reading=ReadOptions(stream_field="")).assignments) == len(posts)
