@@ -4,11 +4,21 @@ import math
 
 import numpy as np
 
-from rosewire_lda.topic_table import POSTINGS, TopicTable, add_weight, open_topic, post_word, touch, weight_of
+from rosewire_lda.topic_table import (
+    POSTINGS,
+    ROW_WORDS,
+    TopicTable,
+    add_weight,
+    open_topic,
+    post_word,
+    touch,
+    weight_of,
+)
 from rosewire_lda.tuning import LdaTuning
 from rosewire_lda.weighting import POST_WORDS, Vectors
 from rosewire_shared.compiled import Array, inner_kernel, kernel, rank_into
 from rosewire_shared.durations import HOUR_MS
+from rosewire_shared.prefetch import prefetch
 
 CANDIDATES = 3  # The topics among which a post's tokens are sampled.
 _NOMINEES = 4  # The topics whose exact cosine is worked out.
@@ -33,7 +43,14 @@ def seed_topics(
         if start == end:
             continue
         words, weights, chosen = vectors.words[start:end], vectors.weights[start:end], candidates[post]
+        for word in vectors.words[end : vectors.offsets[min(post + 2, len(times_ms))]]:
+            prefetch(table.postings, word * POSTINGS)
+            prefetch(table.postings, word * POSTINGS + POSTINGS - 1)
         _nominate(table, words, weights, votes, voted, nominees, nominee_votes, tuning.candidate_cosine)
+        for slot in nominees:
+            prefetch(table.topics, slot)
+            prefetch(table.words, slot * ROW_WORDS)
+            prefetch(table.weights, slot * ROW_WORDS)
         cosines[:] = tuning.candidate_cosine
         for slot in nominees:
             if slot != NO_SLOT:

@@ -17,7 +17,9 @@ from rosewire_lda.background import (
 )
 from rosewire_lda.tuning import LdaTuning
 from rosewire_shared.compiled import Array, inner_kernel, kernel
+from rosewire_shared.key_table import expect, lookup
 from rosewire_shared.posts import CAPITALISED, FOREIGN, MENTION
+from rosewire_shared.prefetch import prefetch
 
 POST_WORDS = 48  # A longer post is known by its heaviest words.
 
@@ -45,6 +47,7 @@ def weigh_posts(
     for post in range(len(rows)):
         count_post(background, times_ms[post], offsets[post + 1] - offsets[post])
         cold_posts = cold_start_posts(background, tuning)
+        _expect_words(background, tokens, offsets[post + 1 :])
         start = filled
         for token in tokens[offsets[post] : offsets[post + 1]]:
             slot = count_word(background, token.term, token.zipf, token.flags)
@@ -61,6 +64,18 @@ def weigh_posts(
             background, vectors.words[start:filled], vectors.weights[start:filled], tuning
         )
     return vectors, risen[:risen_count], salience
+
+
+@inner_kernel
+def _expect_words(background: Background, tokens: Array, offsets: Array) -> None:
+    """Start loading the next post's words, and the places in the index of those of the post after."""
+    if len(offsets) > 2:
+        for token in tokens[offsets[1] : offsets[2]]:
+            expect(background.table, token.term)
+        for token in tokens[offsets[0] : offsets[1]]:
+            slot = lookup(background.table, token.term)
+            prefetch(background.words, slot)
+            prefetch(background.words, slot + 1)
 
 
 @inner_kernel

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rosewire_shared.compiled import Array, inner_kernel, kernel
+from rosewire_shared.prefetch import prefetch
 
 ENTRY = np.dtype([("key", "<u8"), ("value", "<i8")])
 ABSENT = -1
@@ -28,6 +29,12 @@ def _place(table: Array, key: np.uint64) -> int:
     while table[place].value != 0 and table[place].key != key:
         place = (place + 1) & mask
     return int(place)
+
+
+@inner_kernel
+def expect(table: Array, key: np.uint64) -> None:
+    """The key will be looked up shortly."""
+    prefetch(table, np.int64(key >> np.uint64(1)) & (len(table) - 1))
 
 
 @inner_kernel

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rosewire_shared.compiled import Array, kernel
-from rosewire_shared.key_table import ABSENT, lookup, new_table, setdefault, table_of
+from rosewire_shared.key_table import ABSENT, expect, lookup, new_table, setdefault, table_of
 from rosewire_shared.text.characters import hash_span, hash_texts, read_characters, spell
 from rosewire_shared.text.lexicon import load_lexicon
 from rosewire_shared.text.scanner import END, START
@@ -62,8 +62,13 @@ def _find(
     entries = np.empty(len(spans), np.int64)
     new_lines = np.empty((spans[:, END] - spans[:, START] + 1).sum(), np.uint32)
     filled = 0
+    keys = np.empty(len(spans), np.uint64)
     for span in range(len(spans)):
-        key = hash_span(folded, spans[span, START], spans[span, END])
+        keys[span] = hash_span(folded, spans[span, START], spans[span, END])
+    for span in range(len(spans)):
+        key, coming = keys[span], keys[min(span + 16, len(spans) - 1)]
+        expect(table, coming)
+        expect(lexicon_rows, coming)
         entries[span] = setdefault(table, key, used)
         if entries[span] == used:
             spellings[used].lexicon_row = max(lookup(lexicon_rows, key), 0)
