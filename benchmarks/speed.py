@@ -55,7 +55,7 @@ class Benchmark:
         return self.folder / f"{name}.jsonl.gz"
 
     def command(self, *arguments, cores=1, repeats=None):
-        pinned = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))]
+        pinned = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[-cores:]))]
         costs = []
         for _ in range(repeats or self.repeats):
             started = time.monotonic()

@@ -7,11 +7,11 @@ from collections.abc import Coroutine
 from contextlib import closing, suppress
 from typing import Any
 
+import kafka
 from aiokafka import TopicPartition
 from aiokafka.errors import CommitFailedError, IllegalStateError, KafkaError
 from google.protobuf.json_format import MessageToJson
 
-import kafka
 from rosewire_alerts.dispatcher import Offsets
 from rosewire_shared.durations import MINUTE_MS
 from rosewire_shared.kafka import metrics

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from functools import partial
 
 import pytest
-
 from kafka import KafkaProducer
+
 from kafka_harness import running, wait_for
 from rosewire.client import KafkaSettings, KafkaSetupError, Post, Publisher
 from rosewire_lda.assembly import TickAssembler

@@ -6,9 +6,9 @@ import threading
 import time
 
 import pytest
+from kafka import TopicPartition
 from kafka.errors import KafkaConnectionError
 
-from kafka import TopicPartition
 from kafka_harness import SESSION_TIMEOUT_S, fetch, running, wait_for
 from rosewire_shared.kafka.connection import KafkaSetupError, open_admin
 from rosewire_shared.kafka.outbox import Outbox

@@ -19,7 +19,7 @@ def whole_lines(blocks: Iterable[bytes]) -> Iterator[list[bytes]]:
         if after_return:
             block = block.removeprefix(b"\n")
         after_return = block.endswith(b"\r")
-        if b"\r" in block:
+        if b"\r" in block:  # noqa: SIM108
             lines = block.splitlines() + [b""] * block.endswith((b"\r", b"\n"))
         else:
             lines = block.split(b"\n")  # Quicker.

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from kafka import TopicPartition
+
 from rosewire_shared.kafka.connection import new_consumer
 from rosewire_shared.kafka.records import TYPE_HEADER, Kind, Record, decode, header, parse, type_name
 from rosewire_shared.kafka.retries import patiently, poll_records

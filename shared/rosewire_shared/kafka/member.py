@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from google.protobuf import json_format
+from kafka import ConsumerRebalanceListener, OffsetAndMetadata
 from kafka.coordinator.assignors.sticky.sticky_assignor import StickyPartitionAssignor
 from kafka.errors import KafkaError
 
-from kafka import ConsumerRebalanceListener, OffsetAndMetadata
 from rosewire_shared.durations import milliseconds
 from rosewire_shared.kafka import metrics
 from rosewire_shared.kafka.connection import REQUEST_TIMEOUT_MS, new_consumer

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kafka import OffsetSpec, TopicPartition
+
 from rosewire_shared.durations import milliseconds
 from rosewire_shared.kafka.connection import KafkaSetupError
 from rosewire_shared.kafka.member import progress_of

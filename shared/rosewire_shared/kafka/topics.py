@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from kafka import TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType
 from kafka.errors import TopicAlreadyExistsError, for_code
 
-from kafka import TopicPartition
 from rosewire_shared.durations import DAY_MS, milliseconds
 from rosewire_shared.kafka.connection import MAX_PUBLIC_RECORD_BYTES, KafkaSetupError
 from rosewire_shared.settings.kafka import KafkaSettings
