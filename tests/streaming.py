@@ -1,7 +1,6 @@
 """Running a detector over posts, and reading what it said."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 from importlib.resources import files
 
 from rosewire import Detector, Event
@@ -34,10 +33,3 @@ def origins(detection):
 def found(detection):
     """The planted group that each event is mostly made of, sorted."""
     return sorted(counts.most_common(1)[0][0] for counts in origins(detection).values())
-
-
-def besides_chatter(detection):
-    """For tests of something else, so that a false alarm in the chatter does not hide their result."""
-    counts = origins(detection)
-    events = [event for event in detection if counts[event.id]["chatter0"] <= event.size / 2]
-    return replace(detection, events=events)

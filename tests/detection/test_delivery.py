@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from rosewire import Detector, Post, UserError, detect
-from streaming import TICK, besides_chatter, found, keywords_of, news_from, origins, reports_in
+from streaming import TICK, found, keywords_of, news_from, origins, reports_in
 from synthetic import chatter, event, event_words, in_time_order, planted
 
 POSTS = planted(3, chatter_posts=1000)
@@ -75,7 +75,7 @@ def test_streams_do_not_affect_each_other():
 
 @pytest.mark.parametrize("shards", [2, 4])
 def test_shards_find_the_same_events(shards):
-    detection = besides_chatter(detect(POSTS, tick=TICK, shards=shards))
+    detection = detect(POSTS, tick=TICK, shards=shards)
     assert found(detection) == PLANTED
     assert all(max(counts.values()) >= 34 for counts in origins(detection).values())
 
@@ -107,5 +107,5 @@ def test_huge_and_strange_posts_pass_through_every_stage():
     strange = [
         replace(post, text=f"{post.text} {tail}") for post, tail in zip(burst[5::7], tails, strict=True)
     ]
-    detection = besides_chatter(detect(in_time_order(chatter(1000, 600), burst, strange), tick=TICK))
+    detection = detect(in_time_order(chatter(1000, 600), burst, strange), tick=TICK)
     assert (found(detection), detection.skipped) == (["quake"], 0)

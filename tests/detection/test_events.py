@@ -6,14 +6,14 @@ from dataclasses import replace
 import pytest
 
 from rosewire import ReadOptions, UserError, detect
-from streaming import TICK, besides_chatter, found, keywords_of, origins
+from streaming import TICK, found, keywords_of, origins
 from synthetic import EVERYDAY, chatter, coined_words, event, event_words, in_time_order, planted, spread
 
 CHATTER = chatter(1500, 600)
 
 
 def among_chatter(*groups):
-    return besides_chatter(detect(in_time_order(CHATTER, *groups), tick=TICK))
+    return detect(in_time_order(CHATTER, *groups), tick=TICK)
 
 
 @pytest.mark.parametrize("count", [3, 20])

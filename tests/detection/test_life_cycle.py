@@ -4,7 +4,7 @@ import random
 from datetime import timedelta
 
 from rosewire import Detector, detect
-from streaming import TICK, besides_chatter, keywords_of, news_from, reports_in
+from streaming import TICK, keywords_of, news_from, reports_in
 from synthetic import START, chatter, event, event_words, in_time_order, planted, spread
 
 
@@ -37,7 +37,7 @@ def test_two_events_that_turn_out_to_be_one_merge():
     both = [" ".join(rng.sample(blast[:4], 3) + rng.sample(blaze[:4], 3)) for _ in range(150)]
     apart = event("blast", 10, 300, 8), event("blaze", 100, 320, 20)
     posts = in_time_order(chatter(1500, 600), *apart, spread(rng, both, "both", 350, 100))
-    detection = besides_chatter(detect(posts, tick=TICK))
+    detection = detect(posts, tick=TICK)
     (survivor,) = detection
     assert detection.merged
     assert all(old.merged_into == survivor.id and old.status == "merged" for old in detection.merged)
