@@ -33,11 +33,14 @@ class Judge:
         if self._is_among_events:
             is_marked = (_lifts(top) >= tuning.least_lift) & (top["zipf"] <= tuning.steady_zipf)
             is_telling |= is_marked & (top["background"] >= self._least_background)
-        else:
-            top = top[top["burst"] >= tuning.partner_burst]
-        if len(top) < 2 or not is_telling.any():
+        if not is_telling.any():
             return False
         posts = Posts.from_singles(waiting[-_JUDGED_POSTS:])
+        if not self._is_among_events:
+            # Half of a name can be too common a word to burst.
+            uses, capitals = _plain_uses(top["term"].copy(), posts.tokens, CAPITALISED)
+            is_name = (2 * capitals > uses) & (len(posts) >= tuning.name_posts)
+            top = top[(top["burst"] >= tuning.partner_burst) | is_name]
         if self._is_among_events and len(posts) >= tuning.large_posts_among_events:
             agreeing = posts.rows.compress(_uses(top["term"].copy(), posts.tokens, posts.offsets).any(axis=1))
         else:
@@ -90,7 +93,9 @@ def substance_of(words: Array, posts: Posts) -> float:
     top = words[:_TOP_WORDS]
     agreed = voices_in(_agreeing(top, posts, 2)) / len(posts)
     independent = voices_in(posts.rows) / len(posts)
-    return float(agreed * independent * (0.25 + 0.75 * _name_share(top["term"].copy(), posts.tokens)))
+    uses, names = _plain_uses(top["term"].copy(), posts.tokens, CAPITALISED | CASELESS)
+    name_share = min(2 * names.sum() / (uses.sum() + 1), 1.0)  # Doubled, as many write names in lower case.
+    return float(agreed * independent * (0.25 + 0.75 * name_share))
 
 
 def score_of(size: int, burst: float, substance: float) -> float:
@@ -122,12 +127,12 @@ def _uses(terms: Array, tokens: Array, offsets: Array) -> Array:
 
 
 @kernel
-def _name_share(terms: Array, tokens: Array) -> float:
-    """The share of these terms' plain uses that are capitalised, counted twice as many write names in lower case."""
-    uses = names = 0
+def _plain_uses(terms: Array, tokens: Array, flags: int) -> tuple[Array, Array]:
+    """How often each term is used outside hashtags and mentions, and how often then with one of these flags."""
+    uses, flagged = np.zeros(len(terms)), np.zeros(len(terms))
     for token in tokens:
-        for term in terms:
-            if token.term == term and not token.flags & (HASHTAG | MENTION):
-                uses += 1
-                names += (token.flags & CAPITALISED) != 0 or (token.flags & CASELESS) != 0
-    return min(2 * names / (uses + 1), 1.0)
+        for term in range(len(terms)):
+            if token.term == terms[term] and not token.flags & (HASHTAG | MENTION):
+                uses[term] += 1
+                flagged[term] += (token.flags & flags) != 0
+    return uses, flagged

@@ -14,7 +14,8 @@ class ClusterTuning(NamedTuple):
     # Announcing. Lower values tell sooner, and are wrong more often.
     least_posts: int = 7
     least_burst: float = 4.3  # Of one top word,
-    partner_burst: float = 3.0  # and of another.
+    partner_burst: float = 3.0  # and of another,
+    name_posts: int = 20  # which in a cluster this large may instead be mostly capitalised.
     together_posts: int = 3  # Posts with one pair of such words,
     together_share: float = 0.3  # the share of the cluster's posts with any such pair,
     least_voices: int = 3  # in so many independent wordings.
