@@ -16,6 +16,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import defaultdict
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
@@ -89,7 +90,8 @@ def time_events(kafka, delays_s, stop):
         while not stop.is_set():
             for change in subscriber.changes(1):
                 if isinstance(change, Event):
-                    delays_s.append(time.time() - change.update_time.ToMilliseconds() / 1000)
+                    tick_end_s = change.update_time.ToMilliseconds() / 1000
+                    delays_s[tick_end_s].append(time.time() - tick_end_s)
 
 
 def report_lag(settings, is_publishing):
@@ -112,7 +114,7 @@ def main():
     parser.add_argument("--burst", type=int, default=0)
     arguments = parser.parse_args()
     context = multiprocessing.get_context("spawn")
-    ready, go, stop, delays_s = context.Event(), context.Event(), threading.Event(), []
+    ready, go, stop, delays_s = context.Event(), context.Event(), threading.Event(), defaultdict(list)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         broker = stack.enter_context(LocalBroker(scratch / "kafka", free_port()))
@@ -138,8 +140,10 @@ def main():
             print(f"{name:<10} {costs_us[name]:6.1f} µs of CPU a post  {peak_mb(pid):5,} MB at most")
     print(f"in all     {total_us:6.1f} µs, or {total_us * arguments.rate / 1e6:.2f} cores")
     if delays_s:
-        median, p99 = np.percentile(delays_s, [50, 99])
-        print(f"delay after the tick, of {len(delays_s):,} events: median {median:.2f} s, p99 {p99:.2f} s")
+        every = np.concatenate(list(delays_s.values()))
+        median, p99 = np.percentile(every, [50, 99])
+        print(f"delay after the tick, of {len(every):,} events: median {median:.2f} s, p99 {p99:.2f} s")
+        print("the longest of each tick:", *(f"{max(delays):.1f}" for delays in delays_s.values()))
 
 
 if __name__ == "__main__":

@@ -104,7 +104,8 @@ class TopicModel:
         if least_share < self._strictest_gate - 0.15 or least_share == 0 < self._strictest_gate:
             gate.touch_all(table)
             self._strictest_gate = least_share
-        slots = gate.pass_topics(table, self._background, least_share, self._tuning)
+        tuning = self._tuning.at_rate(posts_per_second(self._background))
+        slots = gate.pass_topics(table, self._background, least_share, tuning)
         words = WordRows(*gate.take_new_words(table, self._background, slots, self._tuning))
         posts, mixtures = waiting.fetch(
             gate.take_waiting(table, slots, waiting.earlier, waiting.oldest_number)

@@ -1,5 +1,6 @@
 """The tuned constants of the lda stage. Kernels take them as an argument, so changing one compiles nothing."""
 
+import math
 from typing import NamedTuple
 
 
@@ -41,6 +42,7 @@ class LdaTuning(NamedTuple):
     # The gate. It is lenient: the clusterer judges again.
     gate_burst: float = 3.0
     gate_share: float = 0.4  # Of a topic's squared weight, on words bursting so much.
+    gate_rise: float = 1.0  # Added to gate_burst for each tenfold of fast_rate.
 
     # A word is salient if it is in many recent posts and far commoner than in the language.
     salient_uses: float = 4.0
@@ -53,3 +55,8 @@ class LdaTuning(NamedTuple):
     chatter_salience: float = 0.2  # With fewer salient posts than this a stream is chatter,
     event_salience: float = 0.4  # and with more than this it is all events, and the gate stands open,
     fast_rate: float = 25.0  # unless it has more posts a second than this. At twice as many the gate is shut.
+
+    def at_rate(self, posts_per_second: float) -> "LdaTuning":
+        """A fast stream tests so many words that more of them burst by chance."""
+        tenfolds = math.log10(max(posts_per_second / self.fast_rate, 1.0))
+        return self._replace(gate_burst=self.gate_burst + self.gate_rise * tenfolds)
