@@ -1,6 +1,6 @@
 """The in-process runner: the stages that Kafka would join, chained by plain calls."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,6 @@ from rosewire.topic_finder import TopicFinder, feed_batch
 from rosewire_clusterer.stage import ClustererStage
 from rosewire_clusterer.tuning import ClusterTuning
 from rosewire_detector.stage import DetectorStage
-from rosewire_lda.tuning import LdaTuning
 from rosewire_mvbrt.stage import MvbrtStage
 from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.compiled import Array, unpack
@@ -36,6 +35,7 @@ class EventFinder:
     """The stages after lda."""
 
     def __init__(self, settings: DetectionSettings, tunings: Iterable[Any] = ()) -> None:
+        """`tunings` replace the stages' constants of the same types, for experiments."""
         tuned = {type(tuning): tuning for tuning in tunings}.get
         self.readers: dict[Channel, Stage[Any]] = {
             Channel.TOPICS: MvbrtStage(settings, tuned(TreeTuning)),
@@ -61,14 +61,10 @@ class EventFinder:
 class Pipeline:
     """All six stages. Exhaust each iterator before the next call."""
 
-    def __init__(self, settings: DetectionSettings, tunings: Sequence[Any] = ()) -> None:
-        """`tunings` replace the stages' constants of the same types, for experiments."""
+    def __init__(self, settings: DetectionSettings) -> None:
         self.settings = settings
         self.posts_taken = 0
-        self._topics = TopicFinder(
-            settings, next((one for one in tunings if isinstance(one, LdaTuning)), None)
-        )
-        self._events = EventFinder(settings, tunings)
+        self._topics, self._events = TopicFinder(settings), EventFinder(settings)
 
     def feed(self, feed: Feed, flush: bool = False) -> Iterator[Result]:
         """The results of the ticks that these posts close; with `flush`, of the open ones too."""

@@ -72,7 +72,7 @@ class Tracker:
         post_leaves: Array,
         retired: Array,
         event_share: float,
-        timed: bool = True,
+        timed: bool,
     ) -> Changes:
         changes, judge = Changes(), self._judge(event_share, timed, self._tuning)
         clusters = [[self._refresh(*leaf) for leaf in cluster] for cluster in news]

@@ -56,7 +56,7 @@ class Forest:
     def update(self, news: TopicNews, now_ms: int, event_share: float, timed: bool) -> Rebuilt:
         tuning = self._tuning.for_stream(event_share, timed)
         now_hours = now_ms / HOUR_MS
-        retired = self._expire(now_hours, news)
+        retired = self._expire(now_hours)
         changed, post_leaves = self._take_in(news)
         leaves = self._open_trees(changed)
         nodes, words = build_forest(*as_arrays(leaves), tuning)
@@ -107,7 +107,7 @@ class Forest:
         ]
         add_words(changed, [row for row, _ in gains], [position for _, position in gains])
         for topic, second, _ in news.mixtures[news.mixtures["second_share"] > self._tuning.delta].tolist():
-            self._leaves[topic].link(second, 1.0)
+            self._leaves[topic].link(second)
         return changed, np.array([leaf.id for leaf in changed], np.uint64)[of_post]
 
     def _open_trees(self, changed: list[Leaf]) -> list[Leaf]:
@@ -165,7 +165,7 @@ class Forest:
                 del self._leaves[leaf.topic]
         return folded
 
-    def _expire(self, now_hours: float, news: TopicNews) -> list[tuple[int, int]]:
+    def _expire(self, now_hours: float) -> list[tuple[int, int]]:
         """Forget the trees that have been quiet for the horizon and, past the cap, the quietest of the rest."""
         excess = len(self._leaves) - MOST_LIVE_LEAVES
         if excess <= 0 and now_hours - self._expired_hours < self._horizon_hours / _EXPIRIES_PER_HORIZON:

@@ -32,10 +32,10 @@ class Leaf:
         self.variance = (1 - share) * self.variance + share * variance + share * (1 - share) * gap**2
         self.last_hours = max(self.last_hours, last_hours)
 
-    def link(self, topic: int, posts: float) -> None:
+    def link(self, topic: int) -> None:
         if topic not in self.links and len(self.links) == _MOST_LINKS:
             del self.links[min(self.links, key=self.links.__getitem__)]
-        self.links[topic] = self.links.get(topic, 0.0) + posts
+        self.links[topic] = self.links.get(topic, 0.0) + 1
 
 
 def add_words(leaves: list[Leaf], rows: list[bytes], targets: list[int]) -> None:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-NO_TOPIC = 0
 MIXTURE = np.dtype(
     [
         ("topic", "<u8"),  # The topic with most of the post's words.
