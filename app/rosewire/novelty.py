@@ -13,6 +13,7 @@ from rosewire.readers import PostSource, ReadOptions, open_posts
 from rosewire_detector.learning import NEW_NOVELTY
 from rosewire_detector.model import EventModel, Model
 from rosewire_shared.compiled import unpack
+from rosewire_shared.feed import FeedBatch
 from rosewire_shared.posts import ROW
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.v1.pipeline_pb2 import Position, StreamPosts, TermBatch
@@ -98,6 +99,6 @@ def _analysed(source: PostSource, settings: DetectionSettings) -> Iterator[list[
     for feed in source.feeds():
         sequences = range(taken, taken := taken + len(feed))
         (output,) = tokenizer.process(
-            feed.to_batch(Position(partitions=1), time.time_ns() // 10**6, sequences)
+            FeedBatch(feed, Position(partitions=1), time.time_ns() // 10**6, sequences)
         )
         yield list(cast(TermBatch, output.message).streams)

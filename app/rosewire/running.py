@@ -8,9 +8,8 @@ from rosewire.pipeline import EventFinder, Result
 from rosewire.readers import PostSource
 from rosewire.second_core import SecondCore
 from rosewire.topic_finder import TopicFinder, feed_batch
-from rosewire_shared.feed import Feed
+from rosewire_shared.feed import Feed, FeedBatch
 from rosewire_shared.settings.detection import DetectionSettings
-from rosewire_shared.v1.pipeline_pb2 import FeedBatch
 
 
 def run_source(
@@ -22,7 +21,7 @@ def run_source(
         found = second_core.find_topics(settings, batches)
     else:
         topics = TopicFinder(settings)
-        found = ((feed, topics.find(batch)) for feed, batch in batches)
+        found = ((batch.feed, topics.find(batch)) for batch in batches)
     for feed, ticks in found:
         findings.expect(len(feed))
         yield feed
@@ -31,13 +30,13 @@ def run_source(
             yield result
 
 
-def _batches(source: PostSource, settings: DetectionSettings) -> Iterator[tuple[Feed, FeedBatch]]:
+def _batches(source: PostSource, settings: DetectionSettings) -> Iterator[FeedBatch]:
     """A burst followed by silence must still go out, and so must the last tick."""
     taken, heard_s = 0, time.monotonic()
     for feed in source.feeds():
         is_idle = source.is_live and not feed and time.monotonic() - heard_s >= settings.idle.total_seconds()
-        yield feed, feed_batch(feed, taken, flush=is_idle)
+        yield feed_batch(feed, taken, flush=is_idle)
         taken += len(feed)
         if feed:
             heard_s = time.monotonic()
-    yield Feed(), feed_batch(Feed(), taken, flush=True)
+    yield feed_batch(Feed(), taken, flush=True)

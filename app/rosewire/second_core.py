@@ -7,11 +7,11 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
-from rosewire_shared.feed import Feed
+from rosewire_shared.feed import Feed, FeedBatch
 from rosewire_shared.settings.detection import DetectionSettings
-from rosewire_shared.v1.pipeline_pb2 import FeedBatch
+from rosewire_shared.v1.pipeline_pb2 import TopicTick
 
 if TYPE_CHECKING:
     from rosewire.topic_finder import TopicFinder
@@ -40,13 +40,13 @@ class SecondCore:
         self._pool.shutdown(cancel_futures=True)
 
     def find_topics(
-        self, settings: DetectionSettings, batches: Iterable[tuple[Feed, FeedBatch]]
-    ) -> Iterator[tuple[Feed, list[Any]]]:
-        """Each feed, with what TopicFinder.find makes of its batch."""
+        self, settings: DetectionSettings, batches: Iterable[FeedBatch]
+    ) -> Iterator[tuple[Feed, list[TopicTick]]]:
+        """Each batch's feed, with what TopicFinder.find makes of the batch."""
         self._pool.submit(_start, settings).result()
-        ahead: deque[tuple[Feed, Future[list[Any]]]] = deque()
-        for feed, batch in batches:
-            ahead.append((feed, self._pool.submit(_find, batch)))
+        ahead: deque[tuple[Feed, Future[list[TopicTick]]]] = deque()
+        for batch in batches:
+            ahead.append((batch.feed, self._pool.submit(_find, batch)))
             if len(ahead) > _BATCHES_AHEAD:
                 feed, found = ahead.popleft()
                 yield feed, found.result()
@@ -84,5 +84,5 @@ def _start(settings: DetectionSettings) -> None:
     _finder = TopicFinder(settings)
 
 
-def _find(batch: FeedBatch) -> list[Any]:
+def _find(batch: FeedBatch) -> list[TopicTick]:
     return _finder.find(batch)

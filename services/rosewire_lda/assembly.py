@@ -13,6 +13,7 @@ import numpy as np
 from rosewire_shared.compiled import Array
 from rosewire_shared.posts import Posts
 from rosewire_shared.snapshot import State
+from rosewire_shared.terms import Terms
 from rosewire_shared.v1.pipeline_pb2 import TermBatch
 
 _NEVER = np.iinfo(np.int64).max
@@ -71,10 +72,10 @@ class TickAssembler:
         self._now_ms = 0
         self._clocks_ms: list[int] = []
         self._last_sequences: list[int] = []
-        self._rounds: dict[int, list[TermBatch]] = {}
+        self._rounds: dict[int, list[Terms]] = {}
         self._streams: dict[str, _OpenStream] = {}
 
-    def add(self, batch: TermBatch) -> Iterator[ClosedTick]:
+    def add(self, batch: Terms) -> Iterator[ClosedTick]:
         position = batch.position
         if not self._clocks_ms:
             self._clocks_ms = [-1] * position.partitions
@@ -106,7 +107,7 @@ class TickAssembler:
             for end_ms, posts in stream.shed():
                 yield ClosedTick(name, end_ms, posts)
 
-    def _apply(self, clock_ms: int, batches: list[TermBatch]) -> Iterator[ClosedTick]:
+    def _apply(self, clock_ms: int, batches: list[Terms]) -> Iterator[ClosedTick]:
         yield from self._advance(clock_ms)
         for batch in sorted(batches, key=lambda batch: batch.position.partition):
             self._take_in(batch)
@@ -118,28 +119,31 @@ class TickAssembler:
             for end_ms, posts in self._streams[name].close(heard_after_ms):
                 yield ClosedTick(name, end_ms, posts)
 
-    def _take_in(self, batch: TermBatch) -> None:
+    def _take_in(self, batch: Terms) -> None:
         partition = batch.position.partition
         # A replay may cut its batches elsewhere, so repeats are told apart post by post.
         seen = self._last_sequences[partition]
-        for part in batch.streams:
-            posts = Posts.from_message(part.posts)
+        for stream, posts in batch.streams.items():
             sequences = posts.rows["sequence"]
             if sequences[-1] <= seen:
                 continue
             if sequences[0] <= seen:
                 posts = posts.take(np.flatnonzero(sequences > seen))
             self._last_sequences[partition] = max(self._last_sequences[partition], int(sequences[-1]))
-            if part.stream not in self._streams:
-                self._streams[part.stream] = _OpenStream(*np.zeros((2, len(self._clocks_ms)), np.int64))
-            self._streams[part.stream].add(partition, batch.position.clock_ms, posts)
+            if stream not in self._streams:
+                self._streams[stream] = _OpenStream(*np.zeros((2, len(self._clocks_ms)), np.int64))
+            self._streams[stream].add(partition, batch.position.clock_ms, posts)
 
     def state(self) -> State:
         return {
             "now_ms": self._now_ms,
             "clocks_ms": self._clocks_ms,
             "last_sequences": self._last_sequences,
-            "rounds": [batch.SerializeToString() for batches in self._rounds.values() for batch in batches],
+            "rounds": [
+                batch.to_message().SerializeToString()
+                for batches in self._rounds.values()
+                for batch in batches
+            ],
             "streams": {
                 name: {
                     "open_ends_ms": stream.open_ends_ms,
@@ -156,7 +160,8 @@ class TickAssembler:
     def restore(self, state: State) -> None:
         self._now_ms = state["now_ms"]
         self._clocks_ms, self._last_sequences = state["clocks_ms"], state["last_sequences"]
-        for batch in map(TermBatch.FromString, state["rounds"]):
+        for data in state["rounds"]:
+            batch = Terms.from_message(TermBatch.FromString(data))
             self._rounds.setdefault(batch.position.clock_ms, []).append(batch)
         for name, fields in state["streams"].items():
             waiting = {end_ms: [Posts.from_bytes(data)] for end_ms, data in fields["waiting"]}

@@ -14,6 +14,7 @@ from rosewire_shared.posts import UNTIMED, Posts
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.snapshot import State, pack_state, unpack_state
 from rosewire_shared.stage import Channel, Output, StatefulStage
+from rosewire_shared.terms import Terms
 from rosewire_shared.v1.pipeline_pb2 import TermBatch, Tick, TopicTick
 from rosewire_shared.word_rows import WordRows
 
@@ -125,9 +126,13 @@ class LdaStage(StatefulStage[TermBatch]):
         self._shard = 0
 
     def process(self, message: TermBatch) -> Iterator[Output]:
-        self._shard = message.shard
-        for closed in self._assembler.add(message):
-            yield Output(Channel.TOPICS, closed.stream, self._stream(closed.stream).learn(closed))
+        for tick in self.learn(Terms.from_message(message)):
+            yield Output(Channel.TOPICS, tick.tick.stream, tick)
+
+    def learn(self, terms: Terms) -> Iterator[TopicTick]:
+        self._shard = terms.shard
+        for closed in self._assembler.add(terms):
+            yield self._stream(closed.stream).learn(closed)
 
     def _stream(self, name: str) -> _Stream:
         if name not in self._streams:

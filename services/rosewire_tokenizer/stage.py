@@ -6,15 +6,16 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from rosewire_shared.compiled import Array, unpack
+from rosewire_shared.compiled import Array
 from rosewire_shared.durations import milliseconds
+from rosewire_shared.feed import FeedBatch
 from rosewire_shared.posts import ROW, UNTIMED, Posts, text_column
 from rosewire_shared.settings.detection import DEFAULT_STREAM, DetectionSettings
 from rosewire_shared.snapshot import pack_state, unpack_state
 from rosewire_shared.stage import Channel, Output, StatefulStage
+from rosewire_shared.terms import Terms
 from rosewire_shared.text.analyser import Analyser
 from rosewire_shared.text.characters import hash_texts
-from rosewire_shared.v1.pipeline_pb2 import FeedBatch, TermBatch
 from rosewire_tokenizer.sharding import seen_by_shard, shards_of
 from rosewire_tokenizer.timing import UNTIMED_TICK_MS, Watermark
 
@@ -42,20 +43,22 @@ class TokenizerStage(StatefulStage[FeedBatch]):
         return self._watermarks.keys()
 
     def process(self, message: FeedBatch) -> Iterator[Output]:
-        batches = [TermBatch(position=message.position, shard=shard) for shard in range(self._shards)]
-        for stream, posts in self._by_stream(message):
-            timed = self._place_in_time(stream, posts, message.received_ms)
-            for batch, seen in zip(batches, self._by_shard(timed), strict=True):
-                batch.streams.add(stream=stream, posts=seen.to_message())
-        for batch in batches:
-            yield Output(Channel.TERMS, str(batch.shard), batch)
+        for terms in self.tokenize(message):
+            yield Output(Channel.TERMS, str(terms.shard), terms.to_message())
 
-    def _by_stream(self, message: FeedBatch) -> Iterator[tuple[str, Posts]]:
-        if not message.ids:
+    def tokenize(self, batch: FeedBatch) -> list[Terms]:
+        shards = [Terms(batch.position, shard, {}) for shard in range(self._shards)]
+        for stream, posts in self._by_stream(batch):
+            timed = self._place_in_time(stream, posts, batch.received_ms)
+            for terms, seen in zip(shards, self._by_shard(timed), strict=True):
+                terms.streams[stream] = seen
+        return shards
+
+    def _by_stream(self, batch: FeedBatch) -> Iterator[tuple[str, Posts]]:
+        if not batch.feed:
             return
-        posts = self._analyse(message)
-        names = message.streams[:]
-        if len(set(names)) == 1:
+        posts, names = self._analyse(batch), batch.feed.streams
+        if names.count(names[0]) == len(names):
             yield names[0] or DEFAULT_STREAM, posts
             return
         members = defaultdict(list)
@@ -64,18 +67,18 @@ class TokenizerStage(StatefulStage[FeedBatch]):
         for name, indices in members.items():
             yield name, posts.take(np.array(indices))
 
-    def _analyse(self, message: FeedBatch) -> Posts:
-        ids, authors = message.ids[:], message.authors[:]
-        analysis = self._analyser.analyse(message.texts[:])
+    def _analyse(self, batch: FeedBatch) -> Posts:
+        ids, authors = batch.feed.ids, batch.feed.authors
+        analysis = self._analyser.analyse(batch.feed.texts)
         rows = np.zeros(len(ids), ROW)
-        rows["key"] = hash_texts(ids) + np.uint64(3) * hash_texts(analysis.texts)
-        rows["sequence"] = unpack(message.sequences, np.int64)
+        rows["key"] = hash_texts(ids) + np.uint64(3) * analysis.hashes
+        rows["sequence"] = np.fromiter(batch.sequences, np.int64, len(ids))
         rows["opening"] = analysis.openings
         rows["tokens"] = analysis.token_counts
         author_column = text_column(authors)
         if any(authors):
             rows["author"] = np.where(author_column != "", hash_texts(authors), 0)
-        times_ms = unpack(message.times_ms, np.int64)
+        times_ms = np.fromiter(batch.feed.times_ms, np.int64, len(ids))
         return Posts(
             text_column(ids), text_column(analysis.texts), author_column, times_ms, rows, analysis.tokens
         )

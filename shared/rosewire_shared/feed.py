@@ -1,11 +1,10 @@
 """Raw posts on their way to the tokenizer, and the limits on them."""
 
 from dataclasses import dataclass, field
-
-import numpy as np
+from typing import NamedTuple
 
 from rosewire_shared.durations import DAY_MS
-from rosewire_shared.v1.pipeline_pb2 import FeedBatch, Position
+from rosewire_shared.v1.pipeline_pb2 import Position
 
 NO_TIME = 0
 # Broken clocks report the first hours of 1970, in some time zone.
@@ -51,14 +50,11 @@ class Feed:
         self.authors.append(author)
         self.streams.append(stream)
 
-    def to_batch(self, position: Position, received_ms: int, sequences: range | list[int]) -> FeedBatch:
-        return FeedBatch(
-            position=position,
-            received_ms=received_ms,
-            ids=self.ids,
-            texts=self.texts,
-            authors=self.authors,
-            streams=self.streams,
-            times_ms=np.array(self.times_ms, np.int64).tobytes(),
-            sequences=np.array(sequences, np.int64).tobytes(),
-        )
+
+class FeedBatch(NamedTuple):
+    """From a runner to the tokenizer: consecutive posts of one feeds partition."""
+
+    feed: Feed
+    position: Position
+    received_ms: int  # A post dated well after this counts as undated.
+    sequences: range | list[int]  # Each post's place in the partition: increasing, and the same on a replay.

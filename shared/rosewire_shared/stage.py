@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
 
-Input = TypeVar("Input", bound=Message)
+Input = TypeVar("Input")
 
 
 class Channel(StrEnum):

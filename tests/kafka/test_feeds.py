@@ -15,6 +15,7 @@ from rosewire_lda.assembly import TickAssembler
 from rosewire_shared.durations import milliseconds
 from rosewire_shared.kafka.topics import full_name
 from rosewire_shared.stage import Channel
+from rosewire_shared.terms import Terms
 from rosewire_shared.v1 import post_pb2
 from rosewire_shared.v1.feeds_pb2 import Deletion, PostBatch
 from rosewire_shared.v1.pipeline_pb2 import TermBatch
@@ -34,7 +35,11 @@ def as_json(**fields):
 def closed_posts(topics):
     """The time of each post in the ticks that lda can close from the log so far, by stream and id."""
     assembler = TickAssembler(milliseconds(topics.settings.detection.idle))
-    ticks = [tick for batch in topics.messages(Channel.TERMS, TermBatch) for tick in assembler.add(batch)]
+    ticks = [
+        tick
+        for batch in topics.messages(Channel.TERMS, TermBatch)
+        for tick in assembler.add(Terms.from_message(batch))
+    ]
     return {
         (tick.stream, post_id): time_ms
         for tick in ticks

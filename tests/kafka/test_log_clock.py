@@ -12,6 +12,7 @@ from rosewire_shared.kafka.records import encode
 from rosewire_shared.settings.root import Settings
 from rosewire_shared.snapshot import pack_state, unpack_state
 from rosewire_shared.stage import Output
+from rosewire_shared.terms import Terms
 from rosewire_shared.v1.feeds_pb2 import IdleMark
 from rosewire_tokenizer.feeds.worker import FeedWorker
 
@@ -68,7 +69,7 @@ def tokenize_with_crashes(rng, log, partitions):
 def ticks_of(batches, restart_every=None):
     assembler, ticks = assembly.TickAssembler(IDLE_MS), defaultdict(list)
     for number, batch in enumerate(batches):
-        for tick in assembler.add(batch):
+        for tick in assembler.add(Terms.from_message(batch)):
             ticks[tick.stream].append((tick.end_ms, tick.posts.to_bytes()))
         if restart_every and number % restart_every == 0:
             state = unpack_state("test", 1, pack_state("test", 1, assembler.state()))
@@ -110,5 +111,5 @@ def test_a_partition_stuck_in_the_past_cannot_make_lda_hold_everything(monkeypat
         for log in (live, stuck)
         for batch in batches_of(FeedWorker(SETTINGS, log[0].partition, 2).handle(log))
     ]
-    closed = sum(len(tick.posts) for batch in batches for tick in assembler.add(batch))
+    closed = sum(len(tick.posts) for batch in batches for tick in assembler.add(Terms.from_message(batch)))
     assert closed >= 200 - 20 - 2

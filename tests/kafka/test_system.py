@@ -24,6 +24,7 @@ from rosewire_lda.assembly import TickAssembler
 from rosewire_shared.durations import milliseconds
 from rosewire_shared.kafka.topics import SERVICES, full_name
 from rosewire_shared.stage import Channel
+from rosewire_shared.terms import Terms
 from rosewire_shared.v1 import post_pb2
 from rosewire_shared.v1.event_pb2 import Event
 from rosewire_shared.v1.gateway_pb2 import WatchRequest
@@ -99,7 +100,12 @@ def reached_lda(cluster, streams):
     counts = Counter()
     for _, batches in groupby(cluster.topics.messages(Channel.TERMS, TermBatch), lambda batch: batch.shard):
         assembler = TickAssembler(milliseconds(cluster.topics.settings.detection.idle))
-        for tick in (tick for batch in batches for tick in assembler.add(batch) if tick.stream in streams):
+        for tick in (
+            tick
+            for batch in batches
+            for tick in assembler.add(Terms.from_message(batch))
+            if tick.stream in streams
+        ):
             counts.update((tick.stream, post_id) for post_id in tick.posts.ids if post_id)
     return counts
 

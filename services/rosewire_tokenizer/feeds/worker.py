@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 
+from rosewire_shared.feed import FeedBatch
 from rosewire_shared.kafka import metrics
 from rosewire_shared.kafka.outbox import Outgoing
 from rosewire_shared.kafka.records import Record
@@ -55,7 +56,7 @@ class FeedWorker(Worker):
             metrics.POSTS.inc(count)
         position = Position(partition=self._partition, partitions=self._partitions, clock_ms=self.clock_ms)
         received_ms = self.clock_ms + CLOCK_STEP_MS - 1
-        yield from self._stage.process(decoded.feed.to_batch(position, received_ms, decoded.sequences))
+        yield from self._stage.process(FeedBatch(decoded.feed, position, received_ms, decoded.sequences))
 
     def posts_ahead(self, slowest_clock_ms: int) -> int:
         """How many posts it has sent with a later clock. The slowest clock only ever rises."""

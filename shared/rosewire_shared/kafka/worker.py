@@ -2,13 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Generic
+from typing import Generic, TypeVar
+
+from google.protobuf.message import Message
 
 from rosewire_shared.kafka.log_reader import LogReader
 from rosewire_shared.kafka.outbox import Outgoing
 from rosewire_shared.kafka.records import DeadLetter, Record
 from rosewire_shared.records.options import BadRecordError
-from rosewire_shared.stage import Input, Stage, StatefulStage
+from rosewire_shared.stage import Stage, StatefulStage
+
+Input = TypeVar("Input", bound=Message)
 
 
 class Worker(ABC):

@@ -7,10 +7,11 @@ import numpy as np
 
 from rosewire_shared.compiled import Array, inner_kernel, kernel, scramble
 from rosewire_shared.posts import HASHTAG, MENTION, NUMBER, PART, TOKEN
-from rosewire_shared.text.characters import HAN, read_characters
+from rosewire_shared.prefetch import prefetch
+from rosewire_shared.text.characters import HAN, hash_runs, read_characters
 from rosewire_shared.text.chinese import Cut, cut_runs, quick_cut
 from rosewire_shared.text.dictionary import UserDictionary
-from rosewire_shared.text.lexicon import STOP, UNLISTED_ZIPF, load_lexicon
+from rosewire_shared.text.lexicon import COLUMNS, STOP, UNLISTED_ZIPF, load_lexicon
 from rosewire_shared.text.plain import plain_text
 from rosewire_shared.text.scanner import END, FLAGS, FROM_DICTIONARY, START, scan
 from rosewire_shared.text.word_cache import WordCache
@@ -26,6 +27,7 @@ class Analysis(NamedTuple):
     tokens: Array
     token_counts: Array
     openings: Array
+    hashes: Array  # Of the texts.
 
 
 class Analyser:
@@ -50,7 +52,9 @@ class Analyser:
         plain = list(map(plain_text, texts))
         characters = read_characters(plain)
         self._dictionary.mark(characters)
-        spans, span_offsets = cut_runs(characters.folded, *scan(*characters), self._cut)
+        spans, span_offsets = cut_runs(
+            characters.folded, *scan(characters.folded, characters.kinds, characters.offsets), self._cut
+        )
         spellings = self._words.spellings_of(characters.folded, spans)
         tokens, counts, openings = _choose_tokens(
             characters.kinds,
@@ -61,7 +65,7 @@ class Analyser:
             load_lexicon().zipfs,
             self._repeats,
         )
-        return Analysis(plain, tokens, counts, openings)
+        return Analysis(plain, tokens, counts, openings, hash_runs(characters.codes, characters.offsets))
 
 
 @kernel
@@ -77,10 +81,12 @@ def _choose_tokens(
     tokens = np.empty(len(spans), TOKEN)
     counts = np.zeros(len(offsets) - 1, np.uint32)
     openings = np.zeros(len(counts), np.uint64)
-    votes = np.empty(zipfs.shape[1], np.int32)
+    votes = np.empty(COLUMNS, np.int32)
     filled = 0
     for text in range(len(counts)):
         first, last = span_offsets[text], span_offsets[text + 1]
+        for coming in range(last, span_offsets[min(text + 2, len(counts))]):
+            prefetch(zipfs, spellings[coming].lexicon_row * COLUMNS)
         language = _language(spellings[first:last], zipfs, votes)
         openings[text] = _opening(spans[first:last], spellings[first:last])
         text_start = filled
@@ -110,8 +116,8 @@ def _language(spellings: Array, zipfs: Array, votes: Array) -> int:
     votes[:] = 0
     for spelling in spellings:
         row = zipfs[spelling.lexicon_row]
-        for language in range(len(votes)):
-            votes[language] += min(max(row[language], UNLISTED_ZIPF), _STOP_ZIPF)
+        for language in range(len(row)):
+            votes[language] += min(max(row[language], np.uint8(UNLISTED_ZIPF)), np.uint8(_STOP_ZIPF))
     best = 0
     for language in range(len(votes)):
         if votes[language] > votes[best]:

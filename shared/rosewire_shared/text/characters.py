@@ -49,13 +49,14 @@ _FOLDED = np.zeros(sys.maxunicode + 1, np.uint32)
 class Characters(NamedTuple):
     """Texts end to end, each followed by a line break. Text i starts at offsets[i]."""
 
+    codes: Array
     folded: Array
     kinds: Array
     offsets: Array
 
 
 def _code_points(texts: Sequence[str]) -> tuple[Array, Array]:
-    codes = np.frombuffer("\n".join([*texts, ""]).encode("utf-32-le"), np.uint32)
+    codes = codes_of("\n".join([*texts, ""]))
     return codes, offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
 
 
@@ -66,12 +67,16 @@ def read_characters(texts: Sequence[str]) -> Characters:
         for code in np.unique(codes[kinds == UNSEEN]).tolist():
             _FOLDED[code], _KINDS[code] = _classify(chr(code))
         _translate(codes, _FOLDED, _KINDS, folded, kinds)
-    return Characters(folded, kinds, offsets)
+    return Characters(codes, folded, kinds, offsets)
 
 
 def hash_texts(texts: Sequence[str]) -> Array:
     """A 64-bit hash of each text exactly as written."""
     return hash_runs(*_code_points(texts))
+
+
+def codes_of(text: str) -> Array:
+    return np.frombuffer(bytearray(text, "utf-32-le"), np.uint32)
 
 
 def spell(codes: Array) -> str:

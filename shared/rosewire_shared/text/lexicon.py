@@ -15,6 +15,8 @@ LANGUAGES = (
     *("en", "es", "pt", "fr", "de", "it", "nl", "id", "tr", "pl", "sv", "fil"),
     *("ru", "uk", "ar", "fa", "hi", "he", "el", "zh", "ja", "ko"),
 )
+# Rows of a fixed, round width compile to a few vector instructions, and never straddle two cache lines.
+COLUMNS = 32
 STOP = 255  # In place of a zipf.
 UNLISTED_ZIPF = 27  # The lists end at 30, one use in a million words.
 # The stop lists also hold words that make news ("fire", "bill"), so only their common entries count.
@@ -58,7 +60,7 @@ def load_lexicon() -> Lexicon:
         zipfs.append(zipf)
 
     total = sum(map(len, hashes))
-    lexicon = Lexicon(new_table(total), np.zeros((total + 1, len(LANGUAGES)), np.uint8))
+    lexicon = Lexicon(new_table(total), np.zeros((total + 1, COLUMNS), np.uint8))
     used = 1  # Row 0 stands for every unlisted word.
     for language_number, (hashed, zipf) in enumerate(zip(hashes, zipfs, strict=True)):
         used = _enter(lexicon.rows, lexicon.zipfs, used, language_number, hashed, zipf)

@@ -6,10 +6,10 @@ import numpy as np
 
 from rosewire_shared.compiled import Array, kernel
 from rosewire_shared.key_table import ABSENT, expect, lookup, new_table, setdefault, table_of
-from rosewire_shared.text.characters import hash_span, hash_texts, read_characters, spell
+from rosewire_shared.text.characters import hash_span, read_characters, spell
 from rosewire_shared.text.lexicon import load_lexicon
 from rosewire_shared.text.scanner import END, START
-from rosewire_shared.text.stems import HANGUL_SYLLABLES, WordStemmer, initials_of
+from rosewire_shared.text.stems import WordStemmer
 
 SPELLING = np.dtype(
     [
@@ -20,6 +20,7 @@ SPELLING = np.dtype(
     ]
 )
 _CAPACITY = 1 << 19
+_LOOKAHEAD = 32
 
 
 class WordCache:
@@ -28,7 +29,7 @@ class WordCache:
     def __init__(self, stop_words: Sequence[str]) -> None:
         self._stemmer = WordStemmer()
         folded = spell(read_characters([word.strip() for word in stop_words]).folded).replace("\0", "")
-        self._stop_terms = table_of(hash_texts(["", *self._stemmer.stems(folded)]), len(folded) + 1)
+        self._stop_terms = table_of(self._stemmer.terms("\n" + folded)[0], folded.count("\n") + 1)
         self._empty(_CAPACITY)
 
     def _empty(self, capacity: int) -> None:
@@ -40,56 +41,52 @@ class WordCache:
         """A SPELLING record for each span."""
         if self._used + len(spans) > len(self._spellings):
             self._empty(max(_CAPACITY, 2 * len(spans)))
-        entries, new_lines = _find(
-            self._table, self._spellings, self._used, load_lexicon().rows, folded, spans
-        )
-        if len(new_lines):
-            stems = self._stemmer.stems(spell(new_lines))
-            initials = initials_of(stems)
-            is_korean = (HANGUL_SYLLABLES[0] <= initials) & (initials <= HANGUL_SYLLABLES[1])
-            shown = np.zeros(len(stems), np.int64)
-            shown[is_korean] = [len(stems[index]) for index in np.flatnonzero(is_korean)]
-            _complete(self._spellings[self._used :], new_lines, hash_texts(stems), shown, self._stop_terms)
-            self._used += len(stems)
+        entries, new_keys, new_lines = _find(self._table, self._used, folded, spans)
+        if len(new_keys):
+            terms, particles = self._stemmer.terms(spell(new_lines))
+            _enter(
+                self._spellings[self._used :],
+                new_keys,
+                terms,
+                particles,
+                load_lexicon().rows,
+                self._stop_terms,
+            )
+            self._used += len(new_keys)
         return self._spellings.take(entries)
 
 
 @kernel
-def _find(
-    table: Array, spellings: Array, used: int, lexicon_rows: Array, folded: Array, spans: Array
-) -> tuple[Array, Array]:
-    """Each span's entry, and the spellings that were new, a line each."""
-    entries = np.empty(len(spans), np.int64)
-    new_lines = np.empty((spans[:, END] - spans[:, START] + 1).sum(), np.uint32)
-    filled = 0
-    keys = np.empty(len(spans), np.uint64)
+def _find(table: Array, used: int, folded: Array, spans: Array) -> tuple[Array, Array, Array]:
+    """Each span's entry; and of the spellings that were new, their hashes and a line each."""
+    entries, keys = np.empty(len(spans), np.int64), np.empty(len(spans), np.uint64)
+    characters = len(spans)
     for span in range(len(spans)):
         keys[span] = hash_span(folded, spans[span, START], spans[span, END])
+        characters += spans[span, END] - spans[span, START]
+    new_lines = np.empty(characters, np.uint32)
+    filled = new = 0
     for span in range(len(spans)):
-        key, coming = keys[span], keys[min(span + 16, len(spans) - 1)]
-        expect(table, coming)
-        expect(lexicon_rows, coming)
-        entries[span] = setdefault(table, key, used)
-        if entries[span] == used:
-            spellings[used].lexicon_row = max(lookup(lexicon_rows, key), 0)
-            used += 1
+        expect(table, keys[min(span + _LOOKAHEAD, len(spans) - 1)])
+        entries[span] = setdefault(table, keys[span], used + new)
+        if entries[span] == used + new:
+            keys[new] = keys[span]
+            new += 1
             for position in range(spans[span, START], spans[span, END]):
                 new_lines[filled] = folded[position]
                 filled += folded[position] != 0
             new_lines[filled] = ord("\n")
             filled += 1
-    return entries, new_lines[:filled]
+    return entries, keys[:new], new_lines[:filled]
 
 
 @kernel
-def _complete(spellings: Array, lines: Array, terms: Array, shown: Array, stop_terms: Array) -> None:
-    """Enter the new spellings' terms. `shown` is how many characters of each to show, or 0 for all."""
-    entry = length = 0
-    for code in lines:
-        if code != ord("\n"):
-            length += 1
-            continue
+def _enter(
+    spellings: Array, keys: Array, terms: Array, particles: Array, lexicon_rows: Array, stop_terms: Array
+) -> None:
+    for entry in range(len(keys)):
+        expect(lexicon_rows, keys[min(entry + _LOOKAHEAD, len(keys) - 1)])
         spelling = spellings[entry]
-        spelling.term, spelling.ignored = terms[entry], lookup(stop_terms, terms[entry]) != ABSENT
-        spelling.particle = length - shown[entry] if shown[entry] else 0
-        entry, length = entry + 1, 0
+        spelling.term, spelling.particle = terms[entry], particles[entry]
+        spelling.lexicon_row = max(lookup(lexicon_rows, keys[entry]), 0)
+        spelling.ignored = lookup(stop_terms, terms[entry]) != ABSENT

@@ -7,26 +7,6 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
-class FeedBatch(_message.Message):
-    __slots__ = ("position", "received_ms", "ids", "texts", "authors", "streams", "times_ms", "sequences")
-    POSITION_FIELD_NUMBER: _ClassVar[int]
-    RECEIVED_MS_FIELD_NUMBER: _ClassVar[int]
-    IDS_FIELD_NUMBER: _ClassVar[int]
-    TEXTS_FIELD_NUMBER: _ClassVar[int]
-    AUTHORS_FIELD_NUMBER: _ClassVar[int]
-    STREAMS_FIELD_NUMBER: _ClassVar[int]
-    TIMES_MS_FIELD_NUMBER: _ClassVar[int]
-    SEQUENCES_FIELD_NUMBER: _ClassVar[int]
-    position: Position
-    received_ms: int
-    ids: _containers.RepeatedScalarFieldContainer[str]
-    texts: _containers.RepeatedScalarFieldContainer[str]
-    authors: _containers.RepeatedScalarFieldContainer[str]
-    streams: _containers.RepeatedScalarFieldContainer[str]
-    times_ms: bytes
-    sequences: bytes
-    def __init__(self, position: _Optional[_Union[Position, _Mapping]] = ..., received_ms: _Optional[int] = ..., ids: _Optional[_Iterable[str]] = ..., texts: _Optional[_Iterable[str]] = ..., authors: _Optional[_Iterable[str]] = ..., streams: _Optional[_Iterable[str]] = ..., times_ms: _Optional[bytes] = ..., sequences: _Optional[bytes] = ...) -> None: ...
-
 class Position(_message.Message):
     __slots__ = ("partition", "partitions", "clock_ms", "flush")
     PARTITION_FIELD_NUMBER: _ClassVar[int]
