@@ -1,6 +1,7 @@
 """What a whole run found, gathered from the pipeline's results."""
 
 from array import array
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,28 +9,33 @@ import numpy as np
 
 from rosewire.pipeline import Repeats, Result
 from rosewire.results import Development, Event, to_development, to_event
+from rosewire_gateway.store.erasure import scrub
 from rosewire_shared.compiled import Array
+from rosewire_shared.feed import Feed
 from rosewire_shared.posts import ROW
+from rosewire_shared.settings.detection import DEFAULT_STREAM
 from rosewire_shared.v1 import event_pb2
 
 _CHATTER, _REPEAT = 0, -1
 
 
 class Findings:
-    """It keeps four bytes for each post, and each event's latest message."""
+    """It keeps four bytes for each post, each event's latest message, and the ids in delete notices."""
 
     def __init__(self) -> None:
         self._events: dict[str, event_pb2.Event] = {}
         self._numbers: dict[str, int] = {}
         self._developments: list[event_pb2.Development] = []
         self._outcomes = array("i")
+        self._deleted_ids: set[str] = set()
 
     def __len__(self) -> int:
         """Events announced so far."""
         return len(self._events)
 
-    def expect(self, posts: int) -> None:
-        self._outcomes.frombytes(bytes(posts * self._outcomes.itemsize))
+    def expect(self, feed: Feed) -> None:
+        self._outcomes.frombytes(bytes(len(feed) * self._outcomes.itemsize))
+        self._deleted_ids.update(feed.deleted_ids)
 
     def add(self, result: Result) -> None:
         if isinstance(result, event_pb2.Event):
@@ -66,9 +72,16 @@ class Findings:
             survivors[event.id] = survivors[event.merged_into] if event.merged_into else event.id
         return survivors
 
+    def _scrub(self, messages: Iterable[event_pb2.Event | event_pb2.Development]) -> None:
+        """A notice in the input names no stream, and so means the default one."""
+        for message in messages if self._deleted_ids else ():
+            if message.stream == DEFAULT_STREAM:
+                scrub(message, self._deleted_ids)
+
     @cached_property
     def events(self) -> list[Event]:
         """Once the run is over: every event ever announced, the best first and the merged ones last."""
+        self._scrub(self._events.values())
         survivors = self._survivors()
         events = [
             replace(event, merged_into=survivors[event.id]) if event.merged_into else event
@@ -78,6 +91,7 @@ class Findings:
 
     def developments(self) -> list[Development]:
         """Under their events' surviving ids, in order of announcement."""
+        self._scrub(self._developments)
         survivors = self._survivors()
         return [
             replace(found, event=survivors[found.event]) for found in map(to_development, self._developments)

@@ -32,7 +32,7 @@ class Event:
     status: Status
     merged_into: str | None
     stream: str
-    first_post: Post
+    first_post: Post | None  # None if it was deleted.
     posts: tuple[Post, ...]  # A few distinct, typical ones.
     words: tuple[Keyword, ...]  # The head of its word distribution.
 
@@ -43,7 +43,7 @@ class Development:
 
     id: str
     event: str
-    post: Post  # The one that first said it.
+    post: Post  # The one that first said it. If it was deleted, its text and author are empty.
     keywords: tuple[str, ...]
     detect_time: datetime | None
     novelty: float
@@ -65,7 +65,7 @@ def to_event(message: event_pb2.Event) -> Event:
         status=cast(Status, event_pb2.Event.Status.Name(message.status).lower()),
         merged_into=message.merged_into or None,
         stream=message.stream,
-        first_post=_post(message.first_post),
+        first_post=_post(message.first_post) if message.HasField("first_post") else None,
         posts=tuple(map(_post, message.posts)),
         words=tuple(Keyword(word.word, round(word.weight, 4)) for word in message.words),
     )

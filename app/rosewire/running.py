@@ -23,7 +23,7 @@ def run_source(
         topics = TopicFinder(settings)
         found = ((batch.feed, topics.find(batch)) for batch in batches)
     for feed, ticks in found:
-        findings.expect(len(feed))
+        findings.expect(feed)
         yield feed
         for result in events.find(ticks):
             findings.add(result)

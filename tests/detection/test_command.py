@@ -5,10 +5,13 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 
+import rosewire
 from rosewire.cli import main
+from rosewire.export import to_frame
 from streaming import SAMPLE
 
 RESULTS = ["events.jsonl", "assignments.jsonl", "developments.jsonl"]
@@ -56,6 +59,30 @@ def test_every_line_is_in_an_event_or_chatter_or_skipped(run, tmp_path):
     assert {event["id"]: event["size"] for event in events} == {
         home: homes.count(home) for home in homes if home
     }
+
+
+def test_a_deleted_post_is_quoted_nowhere(run, tmp_path):
+    before = rosewire.detect(SAMPLE)
+    story, turn = before[0], before.developments[-1]
+    gone = [story.first_post, story.posts[0], turn.post]
+    texts = [story.title[:40], *(post.text for post in gone)]
+    copies = [post["id"] for post in records(SAMPLE) if any(text in post["text"] for text in texts)]
+    notices = [json.dumps({"delete": {"status": {"id_str": post_id}}}) for post_id in copies]
+    path = tmp_path / "posts.jsonl"
+    path.write_text("\n".join([*SAMPLE.read_text("utf-8").splitlines(), *notices]), "utf-8")
+
+    after, (status, printed) = rosewire.detect(path), run(path)
+    files = b"".join(contents(tmp_path / "out").values()).decode(errors="ignore")
+    shown = f"{after.events}{after.merged}{after.developments}{printed}{files}"
+    assert status == 0
+    assert [text for text in texts if text in shown] == []
+    assert (after[0].first_post, after[0].size) == (None, story.size)
+    assert after[0].posts == tuple(post for post in story.posts if post.id not in copies)
+    assert after[0].title in after[0].posts[0].text
+    assert after[0].title[:40] in printed
+    assert after.developments[-1].post == replace(turn.post, text="", author="")
+    assert after.assignments == before.assignments
+    assert to_frame(tmp_path / "out", "events")["first_post"][0] is None
 
 
 def test_word_lists_shape_the_keywords(run, tmp_path):

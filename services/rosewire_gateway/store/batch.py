@@ -8,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 
 from rosewire_gateway.store.documents import document, spaced_terms, spell_terms
-from rosewire_gateway.store.erasure import deleted_among, erase, note_quotes, quoted_ids, scrub
+from rosewire_gateway.store.erasure import deleted_among, erase, note_quotes, quoted_ids, scrub, subject_of
 from rosewire_gateway.store.records import Delete, Record, Source
 from rosewire_gateway.store.slots import put_in_slot
 from rosewire_gateway.store.volume import add_volume
@@ -76,11 +76,11 @@ class Batch:
     def _write_change(
         self, change: Change, event: int, stream: str, source: Source, offset: int
     ) -> int | None:
-        quoted = quoted_ids(change)
+        quoted = quoted_ids(subject_of(change))
         note_quotes(self._db, event, quoted)
         for notice in deleted_among(self._db, quoted):
             if notice.stream == (stream or DEFAULT_STREAM):
-                scrub(change, notice.post_id)
+                scrub(subject_of(change), {notice.post_id})
         number = self.source_number(source)
         self._db.execute(
             "UPDATE sources SET head = max(ifnull(head, ?1), ?1) WHERE number = ?2", (offset, number)

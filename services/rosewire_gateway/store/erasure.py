@@ -11,6 +11,7 @@ from rosewire_gateway.store.slots import put_in_slot
 from rosewire_shared.records.values import known_ids
 from rosewire_shared.settings.detection import DEFAULT_STREAM
 from rosewire_shared.titles import title_of
+from rosewire_shared.v1.event_pb2 import Development, Event
 from rosewire_shared.v1.gateway_pb2 import Change
 
 _TITLE_KEYWORDS = 5
@@ -38,29 +39,37 @@ def note_quotes(db: sqlite3.Connection, event: int, post_ids: Iterable[str]) -> 
     )
 
 
-def quoted_ids(change: Change) -> list[str]:
-    if change.HasField("development"):
-        return [change.development.post.id]
-    return [change.event.first_post.id, *(post.id for post in change.event.posts)]
+def subject_of(change: Change) -> Event | Development:
+    return change.development if change.HasField("development") else change.event
 
 
-def scrub(change: Change, post_id: str) -> None:
-    """A development stays, since announcements are never retracted, but says no more than the post's id."""
-    if change.HasField("development"):
-        development = change.development
-        if development.post.id == post_id:
-            development.post.text = development.post.author = ""
-            del development.keywords[:]
-        return
-    event = change.event
-    if event.first_post.id == post_id:
-        event.ClearField("first_post")
-    kept = [post for post in event.posts if post.id != post_id]
-    if event.posts and event.posts[0].id == post_id:
-        keywords = " ".join(keyword.word for keyword in event.keywords[:_TITLE_KEYWORDS])
-        event.title = title_of(kept[0].text) if kept else keywords
-    del event.posts[:]
-    event.posts.extend(kept)
+def quoted_ids(message: Event | Development) -> list[str]:
+    if isinstance(message, Development):
+        return [message.post.id]
+    return [message.first_post.id, *(post.id for post in message.posts)]
+
+
+def scrub(message: Event | Development, deleted_ids: set[str]) -> bool:
+    """Take out the posts that notices name. True if it quoted any.
+
+    A development stays, since announcements are never retracted, but says no more than the post's id.
+    """
+    gone = {each for each in quoted_ids(message) if not deleted_ids.isdisjoint(known_ids(each))}
+    if not gone:
+        return False
+    if isinstance(message, Development):
+        message.post.text = message.post.author = ""
+        del message.keywords[:]
+        return True
+    if message.first_post.id in gone:
+        message.ClearField("first_post")
+    kept = [post for post in message.posts if post.id not in gone]
+    if message.posts and message.posts[0].id in gone:
+        keywords = " ".join(keyword.word for keyword in message.keywords[:_TITLE_KEYWORDS])
+        message.title = title_of(kept[0].text) if kept else keywords
+    del message.posts[:]
+    message.posts.extend(kept)
+    return True
 
 
 def unindex(db: sqlite3.Connection, posts: Iterable[tuple[int, str, str]]) -> None:
@@ -94,9 +103,7 @@ def _scrub_changes(db: sqlite3.Connection, stream: str, post_id: str) -> None:
     )
     for number, body in rows.fetchall():
         change = Change.FromString(body)
-        if named := [each for each in quoted_ids(change) if post_id in known_ids(each)]:
-            for each in named:
-                scrub(change, each)
+        if scrub(subject_of(change), {post_id}):
             db.execute(
                 "UPDATE log SET slot = ?, length = ? WHERE number = ?", (*put_in_slot(db, change), number)
             )
