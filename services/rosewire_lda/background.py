@@ -10,6 +10,7 @@ from rosewire_shared.compiled import Array, inner_kernel, kernel
 from rosewire_shared.durations import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS
 from rosewire_shared.key_table import setdefault
 from rosewire_shared.posts import CAPITALISED, CASELESS, HASHTAG, MENTION
+from rosewire_shared.prefetch import prefetch
 
 # Counts fade over these times: two in which to look for bursts, one for what is salient lately, and the history.
 _WINDOWS_MS = (10.0 * MINUTE_MS, 1.0 * HOUR_MS, 8.0 * HOUR_MS, 7.0 * DAY_MS)
@@ -38,6 +39,7 @@ WORD_STATE = np.dtype(
         ("evidence", "<f4"),  # That the rise goes on, as a log likelihood ratio.
     ]
 )
+_RECORD_FLOATS = WORD_STATE.itemsize // 8
 TOTALS = np.dtype(
     [
         ("posts", "<f8", (len(_WINDOWS_MS),)),
@@ -82,14 +84,23 @@ def count_post(background: Background, time_ms: int, tokens: int) -> None:
 @inner_kernel
 def _rescale(background: Background) -> None:
     totals = background.totals[0]
+    fadings = totals.inflation  # Borrowed: the caller sets it afresh.
     for window in range(len(_WINDOWS_MS)):
-        fading = math.exp((totals.epoch_ms - totals.now_ms) / _WINDOWS_MS[window])
-        totals.posts[window] *= fading
-        if window == HISTORY:
-            totals.tokens *= fading
-        for slot in range(totals.words):
-            background.words[slot].counts[window] *= fading
+        fadings[window] = math.exp((totals.epoch_ms - totals.now_ms) / _WINDOWS_MS[window])
+        totals.posts[window] *= fadings[window]
+    totals.tokens *= fadings[HISTORY]
+    for slot in range(totals.words):
+        counts = background.words[slot].counts
+        for window in range(len(_WINDOWS_MS)):
+            counts[window] *= fadings[window]
     totals.epoch_ms = totals.now_ms
+
+
+@inner_kernel
+def expect_word(background: Background, slot: int) -> None:
+    """Start loading its record, which lies on two cache lines."""
+    prefetch(background.words[slot].counts, 0)
+    prefetch(background.words[slot].counts, _RECORD_FLOATS - 1)
 
 
 @inner_kernel

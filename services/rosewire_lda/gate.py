@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rosewire_lda.background import Background, burst_at, word_share
+from rosewire_lda.background import Background, burst_at, expect_word, word_share
 from rosewire_lda.seeding import NO_SLOT
-from rosewire_lda.topic_table import ROW_WORDS, TopicTable, close_topic, touch
+from rosewire_lda.topic_table import ROW_WORDS, TopicTable, close_topic, expect_topic, touch
 from rosewire_lda.tuning import LdaTuning
 from rosewire_shared.compiled import Array, inner_kernel, kernel
 from rosewire_shared.word_rows import WORD
@@ -51,13 +51,25 @@ def _burst_share(table: TopicTable, background: Background, slot: int, tuning: L
     return float(bursting / (table.topics[slot].square_norm + 1e-9))
 
 
+@inner_kernel
+def _expect_topics(table: TopicTable, background: Background, slots: Array) -> None:
+    """Start loading the next topic's words, and the row of one further on."""
+    if len(slots) > 3:
+        expect_topic(table, slots[3])
+        for word in table.words[slots[1], : table.topics[slots[1]].length]:
+            expect_word(background, word)
+
+
 @kernel
 def pass_topics(table: TopicTable, background: Background, least_share: float, tuning: LdaTuning) -> Array:
     """Judge the touched topics. Gives the slots of those that have passed and have posts waiting."""
     totals = table.totals[0]
     ready = np.empty(totals.touched, np.int64)
     count = 0
-    for slot in table.touched_slots[: totals.touched]:
+    touched = table.touched_slots[: totals.touched]
+    for index in range(len(touched)):
+        _expect_topics(table, background, touched[index:])
+        slot = touched[index]
         topic = table.topics[slot]
         topic.touched = 0
         if topic.id and topic.size == 0:

@@ -10,9 +10,18 @@ that shares no word with the post has next to no chance.
 
 import numpy as np
 
-from rosewire_lda.background import Background, word_share
+from rosewire_lda.background import Background, expect_word, word_share
 from rosewire_lda.seeding import CANDIDATES, NO_SLOT
-from rosewire_lda.topic_table import TopicTable, add_weight, post_word, touch, weight_of
+from rosewire_lda.topic_table import (
+    TopicTable,
+    add_weight,
+    expect_topic,
+    mark,
+    marked_weights,
+    post_word,
+    touch,
+    unmark,
+)
 from rosewire_lda.tuning import LdaTuning
 from rosewire_lda.weighting import POST_WORDS, Vectors
 from rosewire_shared.compiled import Array, inner_kernel, kernel, scramble
@@ -33,9 +42,10 @@ def sample_topics(
     mixtures = np.zeros(len(homes), MIXTURE)
     shares = np.empty(POST_WORDS)
     choices = np.empty(POST_WORDS, np.int64)
-    counts = np.empty((POST_WORDS, CANDIDATES))
+    counts, found = np.empty((POST_WORDS, CANDIDATES)), np.empty(POST_WORDS + 1, np.float32)
     masses, in_post, odds = np.empty(CANDIDATES), np.empty(CANDIDATES), np.empty(CANDIDATES)
     for post in range(len(homes)):
+        _expect_post(table, background, vectors, candidates, min(post + 2, len(homes) - 1))
         slots = candidates[post]
         while len(slots) and slots[-1] == NO_SLOT:
             slots = slots[:-1]
@@ -44,7 +54,7 @@ def sample_topics(
             words, weights = vectors.words[start:end], vectors.weights[start:end]
             for position in range(len(words)):
                 shares[position] = word_share(background, words[position])
-            _count_others(table, slots, words, weights, counts, masses)
+            _count_others(table, slots, words, weights, counts, masses, found)
             width = len(slots)
             sweep_post(weights, shares, counts, masses[:width], seeds[post], tuning, choices, in_post, odds)
             _move_tokens(table, slots, words, weights, choices)
@@ -60,14 +70,27 @@ def sample_topics(
 
 
 @inner_kernel
+def _expect_post(
+    table: TopicTable, background: Background, vectors: Vectors, candidates: Array, post: int
+) -> None:
+    for slot in candidates[post]:
+        expect_topic(table, slot)
+    for word in vectors.words[vectors.offsets[post] : vectors.offsets[post + 1]]:
+        expect_word(background, word)
+
+
+@inner_kernel
 def _count_others(
-    table: TopicTable, slots: Array, words: Array, weights: Array, counts: Array, masses: Array
+    table: TopicTable, slots: Array, words: Array, weights: Array, counts: Array, masses: Array, found: Array
 ) -> None:
     """n_kw and n_k without this post. Its words are distinct, so n_kw stays so throughout its sweeps."""
+    mark(table, words)
     for candidate in range(len(slots)):
         masses[candidate] = table.topics[slots[candidate]].mass
+        marked_weights(table, slots[candidate], found)
         for position in range(len(words)):
-            counts[position, candidate] = weight_of(table, slots[candidate], words[position])
+            counts[position, candidate] = found[position + 1]
+    unmark(table, words)
     for position in range(len(words)):
         counts[position, 0] = max(counts[position, 0] - weights[position], 0.0)
         masses[0] = max(masses[0] - weights[position], 0.0)

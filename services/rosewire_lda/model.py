@@ -23,7 +23,7 @@ from rosewire_lda.topic_table import (
 from rosewire_lda.tuning import LdaTuning
 from rosewire_lda.waiting_room import WaitingRoom
 from rosewire_lda.weighting import weigh_posts
-from rosewire_shared.compiled import Array
+from rosewire_shared.compiled import Array, aligned_zeros
 from rosewire_shared.durations import HOUR_MS
 from rosewire_shared.key_table import new_table, table_of
 from rosewire_shared.posts import Posts
@@ -52,15 +52,18 @@ class TopicModel:
         # The most that one call of `learn` may bring, so that pruning beforehand always makes room.
         self.most_posts, self.most_tokens = min(max_topics // 4, 4096), max_words // 4
         # Zeroed memory costs nothing until it is written.
-        self._background = Background(new_table(1), np.zeros(max_words, WORD_STATE), np.zeros(1, TOTALS))
+        self._background = Background(
+            new_table(1), aligned_zeros((max_words,), WORD_STATE), np.zeros(1, TOTALS)
+        )
         self._table = TopicTable(
             topics=np.zeros(max_topics, TOPIC),
-            words=np.zeros((max_topics, ROW_WORDS), np.int32),
-            weights=np.zeros((max_topics, ROW_WORDS), np.float32),
-            sent=np.zeros((max_topics, ROW_WORDS), np.float32),
-            postings=np.zeros((max_words, POSTINGS), POSTING),
+            words=aligned_zeros((max_topics, ROW_WORDS), np.int32),
+            weights=aligned_zeros((max_topics, ROW_WORDS), np.float32),
+            sent=aligned_zeros((max_topics, ROW_WORDS), np.float32),
+            postings=aligned_zeros((max_words, POSTINGS), POSTING),
             free_slots=np.zeros(max_topics, np.int32),
             touched_slots=np.zeros(max_topics, np.int32),
+            marks=np.zeros(max_words, np.uint8),
             totals=np.zeros(1, TABLE_TOTALS),
         )
         self._table.totals["next_id"] = (shard << _SHARD_ID_BITS) + 1

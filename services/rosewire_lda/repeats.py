@@ -3,11 +3,10 @@
 import numpy as np
 
 from rosewire_shared.compiled import Array, kernel
-from rosewire_shared.key_table import ABSENT, lookup, new_table, setdefault, table_of
+from rosewire_shared.key_table import ABSENT, LOOKAHEAD, expect, lookup, new_table, setdefault, table_of
 from rosewire_shared.snapshot import State
 
 GENERATION_POSTS = 1 << 19
-_FIRST_CAPACITY = 1 << 12
 
 
 class RepeatFilter:
@@ -17,11 +16,11 @@ class RepeatFilter:
         self._horizon_ms = horizon_ms
         self._began_ms = 0
         self._count = 0
-        self._current, self._previous = new_table(_FIRST_CAPACITY), new_table(1)
+        self._current, self._previous = new_table(1), new_table(1)
 
     def are_new(self, keys: Array, now_ms: int) -> Array:
         if self._count >= GENERATION_POSTS or now_ms - self._began_ms > self._horizon_ms:
-            self._previous, self._current = self._current, new_table(_FIRST_CAPACITY)
+            self._previous, self._current = self._current, new_table(max(self._count, len(keys)))
             self._began_ms, self._count = now_ms, 0
         if 2 * (self._count + len(keys)) > len(self._current):
             self._current = table_of(_keys(self._current), 2 * (self._count + len(keys)))
@@ -51,6 +50,9 @@ def _keys(table: Array) -> Array:
 def _enter(current: Array, previous: Array, keys: Array, count: int) -> Array:
     new = np.zeros(len(keys), np.bool_)
     for index in range(len(keys)):
+        coming = keys[min(index + LOOKAHEAD, len(keys) - 1)]
+        expect(previous, coming)
+        expect(current, coming)
         if lookup(previous, keys[index]) == ABSENT and setdefault(current, keys[index], count) == count:
             new[index] = True
             count += 1

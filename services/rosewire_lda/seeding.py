@@ -1,18 +1,22 @@
 """The sampler's starting point: each post joins the nearest topic or opens one, so K follows the data."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from rosewire_lda.topic_table import (
     POSTINGS,
-    ROW_WORDS,
     TopicTable,
     add_weight,
+    add_word,
+    expect_topic,
+    mark,
+    marked_weights,
     open_topic,
     post_word,
     touch,
-    weight_of,
+    unmark,
 )
 from rosewire_lda.tuning import LdaTuning
 from rosewire_lda.weighting import POST_WORDS, Vectors
@@ -25,6 +29,15 @@ _NOMINEES = 4  # The topics whose exact cosine is worked out.
 NO_SLOT = -1
 
 
+class _Scratch(NamedTuple):
+    votes: Array
+    voted: Array
+    nominees: Array
+    nominee_votes: Array
+    cosines: Array
+    counts: Array
+
+
 @kernel
 def seed_topics(
     table: TopicTable, vectors: Vectors, times_ms: Array, votes: Array, tuning: LdaTuning
@@ -34,10 +47,27 @@ def seed_topics(
     `votes` is scratch space with a zero for each topic slot, and is left so.
     """
     candidates = np.full((len(times_ms), CANDIDATES), NO_SLOT, np.int32)
-    voted = np.empty(POST_WORDS * POSTINGS + 1, np.int32)
-    nominees: Array = np.empty(_NOMINEES, np.int32)
-    nominee_votes = np.empty(_NOMINEES, np.float32)
-    cosines = np.empty(CANDIDATES, np.float32)
+    scratch = _Scratch(
+        votes,
+        np.empty(POST_WORDS * POSTINGS + 1, np.int32),
+        np.empty(_NOMINEES, np.int32),
+        np.empty(_NOMINEES, np.float32),
+        np.empty(CANDIDATES, np.float32),
+        np.empty(POST_WORDS + 1, np.float32),
+    )
+    _seed(table, vectors, times_ms, candidates, scratch, tuning)
+    return candidates
+
+
+@inner_kernel
+def _seed(
+    table: TopicTable,
+    vectors: Vectors,
+    times_ms: Array,
+    candidates: Array,
+    scratch: _Scratch,
+    tuning: LdaTuning,
+) -> None:
     for post in range(len(times_ms)):
         start, end = vectors.offsets[post], vectors.offsets[post + 1]
         if start == end:
@@ -46,66 +76,69 @@ def seed_topics(
         for word in vectors.words[end : vectors.offsets[min(post + 2, len(times_ms))]]:
             prefetch(table.postings, word * POSTINGS)
             prefetch(table.postings, word * POSTINGS + POSTINGS - 1)
-        _nominate(table, words, weights, votes, voted, nominees, nominee_votes, tuning.candidate_cosine)
-        for slot in nominees:
-            prefetch(table.topics, slot)
-            prefetch(table.words, slot * ROW_WORDS)
-            prefetch(table.weights, slot * ROW_WORDS)
-        cosines[:] = tuning.candidate_cosine
-        for slot in nominees:
+        _nominate(table, words, weights, scratch, tuning.candidate_cosine)
+        scratch.cosines[:] = tuning.candidate_cosine
+        mark(table, words)
+        for slot in scratch.nominees:
             if slot != NO_SLOT:
-                rank_into(
-                    chosen, cosines, slot, _nearness(table, slot, words, weights, times_ms[post], tuning)
-                )
-        if cosines[0] < tuning.join_cosine:
-            rank_into(chosen, cosines, open_topic(table), np.inf)
-        home = chosen[0]
-        for position in range(len(words)):
-            add_weight(table, home, words[position], weights[position])
-        for word in words:
-            post_word(table, home, word, weight_of(table, home, word))
-        table.topics[home].last_ms = max(table.topics[home].last_ms, times_ms[post])
-        touch(table, home)
-    return candidates
+                nearness = _nearness(table, slot, weights, scratch.counts, times_ms[post], tuning)
+                rank_into(chosen, scratch.cosines, slot, nearness)
+        unmark(table, words)
+        is_first = scratch.cosines[0] < tuning.join_cosine
+        if is_first:
+            rank_into(chosen, scratch.cosines, open_topic(table), np.inf)
+        _add_post(table, chosen[0], words, weights, scratch.counts, is_first)
+        table.topics[chosen[0]].last_ms = max(table.topics[chosen[0]].last_ms, times_ms[post])
 
 
 @inner_kernel
-def _nominate(
-    table: TopicTable,
-    words: Array,
-    weights: Array,
-    votes: Array,
-    voted: Array,
-    nominees: Array,
-    nominee_votes: Array,
-    least: float,
+def _add_post(
+    table: TopicTable, slot: int, words: Array, weights: Array, counts: Array, is_first: bool
 ) -> None:
-    """The topics that the postings suggest are nearest."""
-    count = 0
     for position in range(len(words)):
-        for posting in table.postings[words[position]]:
-            if posting.strength == 0:
+        word, weight = words[position], weights[position]
+        counts[position] = (
+            add_word(table, slot, word, weight) if is_first else add_weight(table, slot, word, weight)
+        )
+    for position in range(len(words)):
+        post_word(table, slot, words[position], counts[position])
+    touch(table, slot)
+
+
+@inner_kernel
+def _nominate(table: TopicTable, words: Array, weights: Array, scratch: _Scratch, least: float) -> None:
+    """The topics that the postings suggest are nearest."""
+    votes, voted, nominees, nominee_votes = scratch[:4]
+    count = np.uint32(0)
+    for position in range(len(words)):
+        postings, weight = table.postings[words[position]], weights[position]
+        for place in range(POSTINGS):
+            slot, strength = np.uint32(postings[place].topic), postings[place].strength
+            if strength == 0:
                 break
-            voted[count] = posting.topic
-            count += votes[posting.topic] == 0
-            votes[posting.topic] += posting.strength * weights[position]
+            before = votes[slot]
+            voted[count], votes[slot] = slot, before + strength * weight
+            count = np.uint32(count + (before == 0))
     nominees[:] = NO_SLOT
     nominee_votes[:] = 0.7 * least
-    for slot in voted[:count]:
+    for index in range(count):
+        slot = np.uint32(voted[index])
         if votes[slot] > nominee_votes[-1]:
             rank_into(nominees, nominee_votes, slot, votes[slot])
+            expect_topic(table, slot)
         votes[slot] = 0
 
 
 @inner_kernel
 def _nearness(
-    table: TopicTable, slot: int, words: Array, weights: Array, time_ms: int, tuning: LdaTuning
+    table: TopicTable, slot: int, weights: Array, counts: Array, time_ms: int, tuning: LdaTuning
 ) -> float:
     """The cosine, discounted for the time since the topic's last post."""
     topic = table.topics[slot]
     dot = 0.0
-    for position in range(len(words)):
-        dot += weights[position] * weight_of(table, slot, words[position])
+    marked_weights(table, slot, counts)
+    for position in range(len(weights)):
+        dot += weights[position] * counts[position + 1]
     if dot == 0:
         return 0.0
     quiet = max(time_ms - topic.last_ms, 0) / (tuning.stale_hours * HOUR_MS)

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rosewire_shared.compiled import Array, inner_kernel, kernel
+from rosewire_shared.prefetch import prefetch
 
 ROW_WORDS = 128
 POSTINGS = 16
 # When a word's postings are full, they fade by this at each refusal, so that old topics give way.
-_POSTING_FADE = 0.9
+_POSTING_FADE = np.float32(0.9)
 _NEGLIGIBLE = 1e-4
 
 TOPIC = np.dtype(
@@ -40,6 +41,7 @@ class TopicTable(NamedTuple):
     postings: Array  # (vocabulary, POSTINGS)
     free_slots: Array
     touched_slots: Array
+    marks: Array  # Scratch, by word: its place in the post at hand, from 1; otherwise 0.
     totals: Array
 
 
@@ -76,6 +78,13 @@ def close_topics(table: TopicTable, slots: Array) -> None:
 
 
 @inner_kernel
+def expect_topic(table: TopicTable, slot: int) -> None:
+    prefetch(table.topics, slot)
+    prefetch(table.words, slot * ROW_WORDS)
+    prefetch(table.weights, slot * ROW_WORDS)
+
+
+@inner_kernel
 def touch(table: TopicTable, slot: int) -> None:
     """Have the gate look at this topic."""
     totals = table.totals[0]
@@ -95,27 +104,55 @@ def _column(table: TopicTable, slot: int, word: int) -> int:
 
 
 @inner_kernel
-def weight_of(table: TopicTable, slot: int, word: int) -> float:
-    column = _column(table, slot, word)
-    return float(table.weights[slot, column]) if column >= 0 else 0.0
+def mark(table: TopicTable, words: Array) -> None:
+    for position in range(len(words)):
+        table.marks[words[position]] = position + 1
+
+
+@inner_kernel
+def unmark(table: TopicTable, words: Array) -> None:
+    for word in words:
+        table.marks[word] = 0
+
+
+@inner_kernel
+def marked_weights(table: TopicTable, slot: int, found: Array) -> None:
+    """The topic's n_kw for each marked word, at its mark. One pass over the row serves them all."""
+    found[:] = 0
+    words, weights = table.words[slot], table.weights[slot]
+    for column in range(table.topics[slot].length):
+        found[table.marks[np.uint32(words[column])]] = weights[column]
 
 
 @inner_kernel
 def add_weight(table: TopicTable, slot: int, word: int, amount: float) -> float:
     """Change n_kw, and give its new value. What is taken away may already have been dropped as too light."""
     topic = table.topics[slot]
-    topic.mass = max(topic.mass + amount, 0.0)
     column = _column(table, slot, word)
-    if column < 0:
-        if amount <= 0:
-            return 0.0
-        if topic.length == ROW_WORDS:
-            _drop_lightest(table, slot)
-        column = topic.length
-        topic.length += 1
-        table.words[slot, column], table.weights[slot, column] = word, 0.0
-        if topic.passed:
-            table.sent[slot, column] = 0.0
+    if column < 0 and amount > 0:
+        return add_word(table, slot, word, amount)
+    topic.mass = max(topic.mass + amount, 0.0)
+    return _change(table, slot, column, amount) if column >= 0 else 0.0
+
+
+@inner_kernel
+def add_word(table: TopicTable, slot: int, word: int, amount: float) -> float:
+    """As `add_weight`, for a word known not to be in the row."""
+    topic = table.topics[slot]
+    topic.mass += amount
+    if topic.length == ROW_WORDS:
+        _drop_lightest(table, slot)
+    column = topic.length
+    topic.length += 1
+    table.words[slot, column], table.weights[slot, column] = word, 0.0
+    if topic.passed:
+        table.sent[slot, column] = 0.0
+    return _change(table, slot, column, amount)
+
+
+@inner_kernel
+def _change(table: TopicTable, slot: int, column: int, amount: float) -> float:
+    topic = table.topics[slot]
     before = table.weights[slot, column]
     table.weights[slot, column] = before + amount if before + amount > _NEGLIGIBLE else 0.0
     after = table.weights[slot, column]
@@ -172,15 +209,21 @@ def post_word(table: TopicTable, slot: int, word: int, weight: float) -> None:
     """Enter the topic in the word's postings, if it is strong enough there."""
     strength = weight / math.sqrt(table.topics[slot].square_norm + _NEGLIGIBLE)
     postings = table.postings[word]
-    weakest = 0
-    for place in range(POSTINGS):
-        if postings[place].topic == slot or postings[place].strength == 0:
-            postings[place].topic, postings[place].strength = slot, max(strength, _NEGLIGIBLE)
-            return
-        if postings[place].strength < postings[weakest].strength:
-            weakest = place
-    if strength > postings[weakest].strength:
-        postings[weakest].topic, postings[weakest].strength = slot, strength
+    place = _place_for(postings, slot) if postings[0].strength else 0
+    posting = postings[place]
+    if posting.topic == slot or strength > posting.strength or posting.strength == 0:
+        posting.topic, posting.strength = slot, max(strength, _NEGLIGIBLE)
     else:
         for place in range(POSTINGS):
-            postings[place].strength = max(postings[place].strength * _POSTING_FADE, _NEGLIGIBLE)
+            postings[place].strength = max(postings[place].strength * _POSTING_FADE, np.float32(_NEGLIGIBLE))
+
+
+@inner_kernel
+def _place_for(postings: Array, slot: int) -> int:
+    """The topic's own place, or else the first of the weakest. Without a branch, as none could be predicted."""
+    least = np.int64(1) << 62
+    for place in range(POSTINGS):
+        # Floats that are not negative order as their bits do.
+        bits = np.int64(np.float32(postings[place].strength).view(np.int32))
+        least = min(least, (0 if postings[place].topic == slot else bits) * POSTINGS + place)
+    return int(least & (POSTINGS - 1))

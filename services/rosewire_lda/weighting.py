@@ -10,6 +10,7 @@ from rosewire_lda.background import (
     cold_start_posts,
     count_post,
     count_word,
+    expect_word,
     is_salient,
     post_share,
     update_burst,
@@ -19,7 +20,6 @@ from rosewire_lda.tuning import LdaTuning
 from rosewire_shared.compiled import Array, inner_kernel, kernel
 from rosewire_shared.key_table import expect, lookup
 from rosewire_shared.posts import CAPITALISED, FOREIGN, MENTION
-from rosewire_shared.prefetch import prefetch
 
 POST_WORDS = 48  # A longer post is known by its heaviest words.
 
@@ -73,17 +73,18 @@ def _expect_words(background: Background, tokens: Array, offsets: Array) -> None
         for token in tokens[offsets[1] : offsets[2]]:
             expect(background.table, token.term)
         for token in tokens[offsets[0] : offsets[1]]:
-            slot = lookup(background.table, token.term)
-            prefetch(background.words, slot)
-            prefetch(background.words, slot + 1)
+            expect_word(background, lookup(background.table, token.term))
 
 
 @inner_kernel
 def _weight(background: Background, slot: int, flags: int, tuning: LdaTuning) -> float:
     word = background.words[slot]
+    # Single precision is ample, and its logarithms and powers take half the time.
     general_idf = -math.log(word.general_rate)
-    idf = -(1 - tuning.general_share) * math.log(usual_rate(background, slot, tuning))
-    weight = max(idf + tuning.general_share * general_idf, 0.1) ** tuning.idf_power
+    idf = -(1 - tuning.general_share) * math.log(np.float32(usual_rate(background, slot, tuning)))
+    weight = float(
+        np.float32(max(idf + tuning.general_share * general_idf, 0.1)) ** np.float32(tuning.idf_power)
+    )
     # A word in nearly every post, such as the keyword of a search, tells no event from another.
     weight *= min(max((0.95 - post_share(background, slot)) / (0.95 - tuning.subject_share), 0.02), 1.0)
     if flags & MENTION:

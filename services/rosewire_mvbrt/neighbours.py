@@ -93,7 +93,9 @@ def nearest(
     for row in range(len(asking)):
         query = asking[row]
         for target in met[: _accumulate(queries, query, starts, members, strengths, dots, met)]:
-            rank_into(found[row], cosines[row], target, dots[target] / queries.norms[query])
+            cosine = dots[target] / queries.norms[query]
+            if cosine > cosines[row, count - 1]:
+                rank_into(found[row], cosines[row], target, cosine)
             dots[target] = 0
     return found, cosines
 
@@ -128,8 +130,10 @@ def _accumulate(
     for entry in range(queries.starts[query], min(queries.ends[query], queries.starts[query] + _QUERY_WORDS)):
         word = queries.words[entry]
         if word >= 0:
-            for posting in range(starts[word], starts[word + 1]):
-                met[count] = members[posting]
-                count += dots[members[posting]] == 0
-                dots[members[posting]] += strengths[posting] * queries.weights[entry] + np.float32(1e-12)
+            weight = queries.weights[entry]
+            for posting in range(np.uint64(starts[word]), np.uint64(starts[word + 1])):
+                member = np.uint32(members[posting])  # Unsigned, it needs no check for counting from the end.
+                met[count] = member
+                count += dots[member] == 0
+                dots[member] += strengths[posting] * weight + np.float32(1e-12)
     return count

@@ -54,6 +54,7 @@ def _build(
 ) -> tuple[Array, Vectors]:
     work = _start(leaves, rows, words, links, tuning)
     nodes, count, asked = work.nodes, len(leaves), 0
+    rows_of = np.empty(len(nodes), np.int64)
     # Nodes made in one round look for their own neighbours in the next.
     while asked < count:
         roots = np.flatnonzero(nodes[:count]["merged_into"] == NONE)
@@ -65,8 +66,11 @@ def _build(
         )
         queue = [(0.0, 0, 0)][:0]
         for row in range(len(asking)):
+            rows_of[asking[row]] = row
             for neighbour in found[row].astype(np.int64):
-                if neighbour != NONE and neighbour != asking[row]:
+                # Most neighbours are mutual, and are scored once.
+                is_scored = asking[0] <= neighbour < asking[row] and asking[row] in found[rows_of[neighbour]]
+                if neighbour != NONE and neighbour != asking[row] and not is_scored:
                     score = objective(work, asking[row], neighbour, count, tuning)
                     if score > -np.inf:
                         queue.append((-score, asking[row], neighbour))

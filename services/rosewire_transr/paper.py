@@ -7,7 +7,7 @@ from torch import Tensor
 from rosewire_shared.compiled import Array, unpack
 from rosewire_shared.trees import EMBEDDING_SIZE, NODE, NONE, RELATIONS
 from rosewire_shared.v1.pipeline_pb2 import TreeGroups
-from rosewire_transr.transr import Triplets, margin_loss
+from rosewire_transr.margin import Relations, margin_gradient, relation_columns
 
 TOPIC_SIZE, RELATION_SIZE, MARGIN = 100, 50, 1.0
 # The paper gives none of these.
@@ -23,7 +23,7 @@ def embed(tree: TreeGroups, seed: int) -> Array:
     model = TransR(len(nodes), random)
     right, wrong = triplet_pairs(nodes, unpack(tree.lookalikes, np.int32).reshape(len(nodes), -1))
     model.train(right, wrong, random)
-    return np.pad(model.topics.detach().numpy(), ((0, 0), (0, EMBEDDING_SIZE - TOPIC_SIZE)))
+    return np.pad(model.topics.numpy(), ((0, 0), (0, EMBEDDING_SIZE - TOPIC_SIZE)))
 
 
 def triplet_pairs(nodes: Array, lookalikes: Array) -> tuple[list[list[int]], list[list[tuple[int, int]]]]:
@@ -46,42 +46,43 @@ class TransR:
 
     def __init__(self, nodes: int, random: np.random.Generator) -> None:
         self.topics = _unit_rows(nodes, TOPIC_SIZE, random)
-        self.relations = _unit_rows(RELATIONS, RELATION_SIZE, random)
-        # Each relation's matrix M, side by side.
-        self.matrices = torch.eye(TOPIC_SIZE, RELATION_SIZE).repeat(1, RELATIONS).requires_grad_()
+        self.relations = Relations(
+            torch.eye(TOPIC_SIZE, RELATION_SIZE).repeat(1, RELATIONS),
+            _unit_rows(RELATIONS, RELATION_SIZE, random).view(-1),
+        )
 
-    def loss(self, pairs: Tensor) -> Tensor:
-        """Equation 19. A row is left, right, relation, wrong left and wrong right."""
-        ends = self.topics.index_select(0, pairs.T[[0, 1, 3, 4]].reshape(-1))
-        left, right, wrong_left, wrong_right = ends.view(4, -1, TOPIC_SIZE).unbind()
-        # A score depends only on the difference of the ends, so a wrong left can be put as a wrong right.
-        members = (left, right, right, left - wrong_left + wrong_right)
-        triplets = Triplets(pairs, pairs[:, 2].contiguous(), torch.ones(1))
-        return margin_loss(members, triplets, self.matrices, self.relations, MARGIN)
+    def step(self, pairs: Array) -> None:
+        """Down the gradient of Equation 19. A row is left, right, relation, wrong left and wrong right."""
+        lefts, rights = torch.from_numpy(pairs.T[[0, 3]]), torch.from_numpy(pairs.T[[1, 4]])
+        losing, by_differences, by_relations = margin_gradient(
+            self.topics[lefts] - self.topics[rights],
+            relation_columns(pairs[:, 2], RELATION_SIZE),
+            self.relations,
+            MARGIN,
+        )
+        for ends, rate in ((lefts, -RATE), (rights, RATE)):
+            self.topics.index_add_(0, ends[:, losing].flatten(), by_differences.flatten(0, 1), alpha=rate)
+        self.relations.descend(by_relations, RATE)
 
     def train(
         self, true: list[list[int]], wrong: list[list[tuple[int, int]]], random: np.random.Generator
     ) -> None:
         """Stochastic gradient descent, with a fresh wrong triplet for each true one in every epoch."""
-        weights = (self.topics, self.relations, self.matrices)
         for _ in range(EPOCHS if true else 0):
             picks = random.integers(list(map(len, wrong))).tolist()
             rows = [[*triplet, *ends[pick]] for triplet, ends, pick in zip(true, wrong, picks, strict=True)]
-            for pairs in torch.split(torch.from_numpy(random.permutation(rows)), BATCH_TRIPLETS):
-                gradients = torch.autograd.grad(self.loss(pairs), weights)
-                with torch.no_grad():
-                    for weight, gradient in zip(weights, gradients, strict=True):
-                        weight.sub_(gradient, alpha=RATE)
+            for pairs in np.split(random.permutation(rows), range(BATCH_TRIPLETS, len(rows), BATCH_TRIPLETS)):
+                self.step(pairs)
             self._limit_lengths()
 
-    @torch.no_grad()
     def _limit_lengths(self) -> None:
-        for vectors in (self.topics, self.relations):
+        matrices, translations = self.relations
+        for vectors in (self.topics, translations.view(RELATIONS, -1)):
             vectors.div_(vectors.norm(dim=1, keepdim=True).clamp(min=1))
-        longest = (self.topics @ self.matrices).view(-1, RELATIONS, RELATION_SIZE).norm(dim=2).amax(dim=0)
-        self.matrices.div_(longest.clamp(min=1).repeat_interleave(RELATION_SIZE))
+        longest = (self.topics @ matrices).view(-1, RELATIONS, RELATION_SIZE).norm(dim=2).amax(dim=0)
+        matrices.div_(longest.clamp(min=1).repeat_interleave(RELATION_SIZE))
 
 
 def _unit_rows(rows: int, size: int, random: np.random.Generator) -> Tensor:
     vectors = torch.from_numpy(random.uniform(-1, 1, (rows, size)).astype(np.float32))
-    return torch.nn.functional.normalize(vectors).requires_grad_()
+    return torch.nn.functional.normalize(vectors)

@@ -1,78 +1,92 @@
-"""UMH-TransR: Equations 17 to 19 of Peng et al., trained by gradient descent.
+"""Training UMH-TransR by gradient descent.
 
 K leaves give only K − 1 triplets, too few to place them from a random start. So training starts from the nodes'
 words and stays anchored there, and one more term draws each node to the merge that it went into.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import mse_loss, normalize
+from torch.nn.functional import embedding_bag, normalize
 
-from rosewire_shared.compiled import Array
+from rosewire_shared.compiled import Array, offsets_of
 from rosewire_shared.trees import EMBEDDING_SIZE, NONE, RELATIONS
+from rosewire_transr.margin import Relations, margin_gradient, relation_columns
 from rosewire_transr.tuning import EmbeddingTuning
 
 RELATION_SIZE = 16
+LEFT, RIGHT, MERGE, WRONG = range(4)
+# The loss depends on four differences of a triplet's members: two for the margin, and two for the pull.
+_DIFFERENCES = ((LEFT, RIGHT), (LEFT, WRONG), (LEFT, MERGE), (RIGHT, MERGE))
+# Each relation starts as a different, equally wide view of the topic space, scaled to keep distances.
+_VIEWS = (
+    np.eye(EMBEDDING_SIZE, RELATIONS * RELATION_SIZE, dtype=np.float32)
+    * (EMBEDDING_SIZE / RELATION_SIZE) ** 0.5
+)
 
 
-class Triplets(NamedTuple):
-    """Row i of `members` holds node numbers: left, right, the merge they made, and a wrong right."""
+def triplet_members(nodes: Array, start: Array) -> Array:
+    """Rows of node numbers: LEFT, RIGHT, their MERGE, and a WRONG right.
 
-    members: Tensor
-    relations: Tensor
-    has_negative: Tensor
-
-
-def make_triplets(nodes: Array, start: Array, device: torch.device) -> Triplets:
-    """The wrong triplet swaps in the root of another tree that is most like the right one: a hard negative."""
+    That is the root of another tree that is most like the right one: a hard negative.
+    """
     merges, roots = np.flatnonzero(nodes["left"] != NONE), np.flatnonzero(nodes["merged_into"] == NONE)
     left, right = nodes["left"][merges], nodes["right"][merges]
     likeness = start[right] @ start[roots].T
-    likeness[nodes["root"][merges, None] == roots] = -np.inf
-    members = np.stack([left, right, merges, roots[likeness.argmax(axis=1)]])
-    columns = (members, nodes["relation"][merges].astype(np.int64), np.array([len(roots) > 1], np.float32))
-    return Triplets(*(torch.from_numpy(column).to(device) for column in columns))
+    likeness[np.arange(len(merges)), np.searchsorted(roots, nodes["root"][merges])] = -np.inf
+    return np.stack([left, right, merges, roots[likeness.argmax(axis=1)]])
 
 
-def margin_loss(
-    members: Sequence[Tensor], triplets: Triplets, projections: Tensor, translations: Tensor, margin: float
-) -> Tensor:
-    """Equation 19, given the embeddings of the triplets' members."""
-    left, right, _, wrong = members
-    # Equation 17 is linear, so differences can be projected, and by all four relations in one product.
-    projected = torch.stack([left - right, left - wrong]) @ projections + translations.view(-1)
-    by_relation = projected.view(2, -1, *translations.shape).square().sum(-1)  # Equation 18
-    scores = by_relation.gather(2, triplets.relations.view(1, -1, 1).expand(2, -1, 1))
-    return ((margin + scores[0] - scores[1]).relu() * triplets.has_negative).sum()
+class _Differences:
+    """From nodes to their differences, and back. Sums of rows in a fixed order, so a GPU repeats itself too."""
+
+    def __init__(self, members: Array, nodes: int, device: torch.device) -> None:
+        ends = members[np.array(_DIFFERENCES)].transpose(0, 2, 1).ravel()
+        signs = np.tile(np.array([1, -1], np.float32), len(ends) // 2)
+        by_node = np.argsort(ends, kind="stable")
+        # A root can be the negative of any number of triplets, so a node's step is shared among its uses.
+        shares = 2 / np.bincount(members.ravel(), minlength=nodes).clip(2).astype(np.float32)
+        forward = ends, np.arange(0, len(ends), 2), signs
+        back = (
+            by_node // 2,
+            offsets_of(np.bincount(ends, minlength=nodes))[:-1],
+            (signs * shares[ends])[by_node],
+        )
+        self._forward, self._back = (
+            [torch.from_numpy(each).to(device) for each in way] for way in (forward, back)
+        )
+
+    def of(self, embeddings: Tensor) -> Tensor:
+        return _weighted_sums(embeddings, *self._forward).view(len(_DIFFERENCES), -1, EMBEDDING_SIZE)
+
+    def to_nodes(self, gradient: Tensor) -> Tensor:
+        return _weighted_sums(gradient.view(-1, EMBEDDING_SIZE), *self._back)
 
 
+def _weighted_sums(rows: Tensor, chosen: Tensor, starts: Tensor, weights: Tensor) -> Tensor:
+    return embedding_bag(chosen, rows, starts, mode="sum", per_sample_weights=weights)
+
+
+@torch.inference_mode()
 def train(nodes: Array, start: Array, tuning: EmbeddingTuning, device: torch.device) -> Array:
     """A unit vector for each node."""
     if len(nodes) == 0 or nodes["left"].max() == NONE:
         return start
-    triplets = make_triplets(nodes, start, device)
+    members = triplet_members(nodes, start)
+    differences = _Differences(members, len(nodes), device)
+    columns = relation_columns(nodes["relation"][members[MERGE]], RELATION_SIZE).to(device)
+    relations = Relations(torch.tensor(_VIEWS, device=device), torch.zeros(_VIEWS.shape[1], device=device))
     anchors = torch.from_numpy(start).to(device)
-    embeddings = anchors.clone().requires_grad_()
-    # Each relation starts as a different, equally wide view of the topic space, scaled to keep distances.
-    views = torch.eye(EMBEDDING_SIZE, RELATIONS * RELATION_SIZE, device=device)
-    projections = (views * (EMBEDDING_SIZE / RELATION_SIZE) ** 0.5).requires_grad_()
-    translations = torch.zeros(RELATIONS, RELATION_SIZE, device=device, requires_grad=True)
-    # A root can be the negative of any number of triplets, and the relations are in all of them.
-    uses = torch.bincount(triplets.members.view(-1), minlength=len(nodes)).clamp(min=2)[:, None] / 2
+    embeddings = anchors.clone()
+    # A lone tree has no wrong triplets.
+    margin = tuning.margin if (nodes["root"] != nodes["root"][0]).any() else -np.inf
     for _ in range(tuning.steps):
-        members = embeddings.index_select(0, triplets.members.view(-1)).view(4, -1, EMBEDDING_SIZE).unbind()
-        loss = margin_loss(members, triplets, projections, translations, tuning.margin) / RELATIONS
-        for operand in members[:2]:
-            loss = loss + tuning.parent_pull * mse_loss(operand, members[2], reduction="sum")
-        gradients = torch.autograd.grad(loss, (embeddings, projections, translations))
-        with torch.no_grad():
-            embeddings.lerp_(anchors, tuning.rate * tuning.anchor).addcdiv_(
-                gradients[0], uses, value=-tuning.rate
-            )
-            projections.sub_(gradients[1], alpha=tuning.rate / len(triplets.relations))
-            translations.sub_(gradients[2], alpha=tuning.rate / len(triplets.relations))
-    return normalize(embeddings.detach()).cpu().numpy()
+        gradient = differences.of(embeddings)
+        losing, by_differences, by_relations = margin_gradient(gradient[:2], columns, relations, margin)
+        gradient[:2].zero_().index_copy_(1, losing, by_differences / RELATIONS)
+        gradient[2:] *= 2 * tuning.parent_pull
+        embeddings.lerp_(anchors, tuning.rate * tuning.anchor).sub_(
+            differences.to_nodes(gradient), alpha=tuning.rate
+        )
+        relations.descend(by_relations, tuning.rate / RELATIONS / len(columns))
+    return normalize(embeddings).cpu().numpy()

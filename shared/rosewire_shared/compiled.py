@@ -1,5 +1,6 @@
 """How kernels are compiled, and the small ones that many need."""
 
+import math
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, TypeVar, cast
@@ -9,6 +10,7 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = np.ndarray[Any, np.dtype[Any]]
+_CACHE_LINE = 64
 
 
 def kernel(function: Function) -> Function:
@@ -19,9 +21,10 @@ def kernel(function: Function) -> Function:
 def inner_kernel(function: Function) -> Function:
     """A kernel for other kernels to call, and kept on disk as part of them.
 
-    It allocates nothing, and so can skip the reference counting that dominates small calls.
+    It allocates nothing, and so can skip the reference counting that dominates small calls. Inlining it spares
+    passing every field of every array.
     """
-    return cast(Function, numba.njit(nogil=True, error_model="numpy", _nrt=False)(function))
+    return cast(Function, numba.njit(nogil=True, error_model="numpy", _nrt=False, forceinline=True)(function))
 
 
 @inner_kernel
@@ -78,6 +81,13 @@ def cut_bytes(records: Array, offsets: Array) -> list[bytes]:
     """The bytes of each run of records."""
     data = records.tobytes()
     return [data[start:end] for start, end in pairwise((offsets * records.itemsize).tolist())]
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Array:
+    """It starts on a cache line, so that rows which fill whole lines touch no others."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
 def unpack(data: bytes, dtype: Any) -> Array:

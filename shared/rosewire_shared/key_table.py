@@ -7,6 +7,7 @@ from rosewire_shared.prefetch import prefetch
 
 ENTRY = np.dtype([("key", "<u8"), ("value", "<i8")])
 ABSENT = -1
+LOOKAHEAD = 32  # Keys between `expect` and its lookup: about as long as memory takes to answer.
 
 
 def new_table(capacity: int) -> Array:
@@ -56,4 +57,5 @@ def setdefault(table: Array, key: np.uint64, value: int) -> int:
 @kernel
 def _number(table: Array, keys: Array) -> None:
     for position in range(len(keys)):
+        expect(table, keys[min(position + LOOKAHEAD, len(keys) - 1)])
         setdefault(table, keys[position], position)

@@ -9,7 +9,18 @@ import pytest
 from rosewire.topic_finder import TopicFinder, feed_batch
 from rosewire_lda.gibbs import sweep_post
 from rosewire_lda.model import TopicModel
-from rosewire_lda.topic_table import ROW_WORDS, add_weight, close_topic, open_topic, renumber_words, weight_of
+from rosewire_lda.topic_table import (
+    POSTINGS,
+    ROW_WORDS,
+    add_weight,
+    close_topic,
+    mark,
+    marked_weights,
+    open_topic,
+    post_word,
+    renumber_words,
+    unmark,
+)
 from rosewire_lda.tuning import LdaTuning
 from rosewire_shared.durations import HOUR_MS
 from rosewire_shared.feed import Feed
@@ -59,6 +70,34 @@ def test_a_sweep_counts_each_weighted_token_in_its_topic():
 @pytest.fixture
 def table():
     return TopicModel(0, 1000, HOUR_MS, LdaTuning())._table
+
+
+def weight_of(table, slot, word):
+    words, found = np.array([word + 1, word], np.int32), np.empty(3, np.float32)
+    mark(table, words)
+    marked_weights(table, slot, found)
+    unmark(table, words)
+    return found[2]
+
+
+def test_postings_agree_with_a_plain_list(table):
+    rng, slots, plain = np.random.default_rng(0), [open_topic(table) for _ in range(3 * POSTINGS)], []
+    table.topics["square_norm"] = 1
+    for slot, strength in zip(rng.choice(slots, 400).tolist(), rng.uniform(0.1, 1, 400), strict=True):
+        post_word(table, slot, 5, strength)
+        own, weakest = (
+            [each for each in plain if each[0] == slot],
+            min(plain, key=lambda each: each[1], default=None),
+        )
+        if own:
+            own[0][1] = strength
+        elif len(plain) < POSTINGS:
+            plain.append([slot, strength])
+        elif strength > weakest[1]:
+            weakest[:] = slot, strength
+        else:
+            plain = [[topic, 0.9 * held] for topic, held in plain]
+        assert np.array(table.postings[5, : len(plain)].tolist()) == pytest.approx(np.array(plain), rel=1e-3)
 
 
 def test_topic_counts_agree_with_a_dense_matrix_as_tokens_move(table):

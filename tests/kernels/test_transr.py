@@ -5,9 +5,8 @@ import torch
 from rosewire_mvbrt.rose_tree import LEAF, LINK, build_forest
 from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.trees import EMBEDDING_SIZE, NONE, RELATIONS
-from rosewire_transr import transr
 from rosewire_transr.starting_point import project
-from rosewire_transr.transr import RELATION_SIZE, Triplets, make_triplets, margin_loss, train
+from rosewire_transr.transr import RELATION_SIZE, train, triplet_members
 from rosewire_transr.tuning import EmbeddingTuning
 from sparse_rows import random_rows, word_rows
 
@@ -24,50 +23,59 @@ def embedded_forest(groups, topics_each=6):
     return nodes, project(*words)
 
 
-def test_the_margin_loss_agrees_with_a_plain_loop():
-    rng, relations, margin = np.random.default_rng(0), np.arange(40) % RELATIONS, 1.5
-    members = rng.normal(size=(4, 40, EMBEDDING_SIZE))
-    matrices = rng.normal(scale=0.05, size=(RELATIONS, EMBEDDING_SIZE, RELATION_SIZE))
-    translations = rng.normal(size=(RELATIONS, RELATION_SIZE))
+def trained_by_autograd(nodes, start, tuning):
+    """The loss written a triplet at a time. Also gives the margin's part of it at each step."""
+    members, anchors = triplet_members(nodes, start), torch.tensor(start)
+    views = torch.eye(EMBEDDING_SIZE, RELATIONS * RELATION_SIZE) * (EMBEDDING_SIZE / RELATION_SIZE) ** 0.5
+    weights = [anchors.clone(), torch.stack(views.chunk(RELATIONS, 1)), torch.zeros(RELATIONS, RELATION_SIZE)]
+    embeddings, matrices, translations = (each.requires_grad_() for each in weights)
+    uses, margin_losses = (
+        torch.tensor(np.bincount(members.ravel(), minlength=len(nodes)).clip(2)[:, None] / 2),
+        [],
+    )
 
     def score(head, relation, tail):
-        return ((head @ matrices[relation] + translations[relation] - tail @ matrices[relation]) ** 2).sum()
+        projected = embeddings[[head, tail]] @ matrices[relation]
+        return (projected[0] + translations[relation] - projected[1]).square().sum()
 
-    losses = [
-        max(0, margin + score(left, relation, right) - score(left, relation, wrong))
-        for left, right, _, wrong, relation in zip(*members, relations, strict=True)
-    ]
-    triplets = Triplets(None, torch.tensor(relations), torch.ones(1))
-    parameters = torch.tensor(np.hstack(matrices)), torch.tensor(translations)
-    assert 0 < np.count_nonzero(losses) < len(losses)
-    assert margin_loss(torch.tensor(members), triplets, *parameters, margin).item() == pytest.approx(
-        sum(losses)
-    )
+    for _ in range(tuning.steps):
+        margin_loss = pull = 0
+        for left, right, merge, wrong in members.T.tolist():
+            relation = nodes["relation"][merge]
+            margin_loss += (
+                tuning.margin + score(left, relation, right) - score(left, relation, wrong)
+            ).relu()
+            pull += (embeddings[[left, right]] - embeddings[merge]).square().sum()
+        margin_losses.append(margin_loss.item())
+        gradients = torch.autograd.grad(margin_loss / RELATIONS + tuning.parent_pull * pull, weights)
+        with torch.no_grad():
+            embeddings -= tuning.rate * (tuning.anchor * (embeddings - anchors) + gradients[0] / uses)
+            matrices -= tuning.rate * gradients[1] / members.shape[1]
+            translations -= tuning.rate * gradients[2] / members.shape[1]
+    return torch.nn.functional.normalize(embeddings.detach()).numpy(), margin_losses
+
+
+@pytest.mark.parametrize("device", ["cpu", *["cuda"] * torch.cuda.is_available()])
+@pytest.mark.parametrize("tuning", [EmbeddingTuning(), EmbeddingTuning(steps=6, margin=3.0, parent_pull=0.0)])
+def test_training_agrees_with_autograd_and_repeats_itself(tuning, device):
+    nodes, start = embedded_forest(4)
+    expected, margin_losses = trained_by_autograd(nodes, start, tuning)
+    assert margin_losses[-1] < 0.7 * margin_losses[0]
+    first, second = (train(nodes, start.copy(), tuning, torch.device(device)) for _ in range(2))
+    np.testing.assert_allclose(first, expected, atol=1e-5)
+    np.testing.assert_array_equal(first, second)
 
 
 def test_the_negative_is_the_most_similar_other_tree():
     nodes, start = embedded_forest(4)
     roots = np.flatnonzero(nodes["merged_into"] == NONE)
-    triplets = make_triplets(nodes, start, CPU).members.T.tolist()
+    triplets = triplet_members(nodes, start).T.tolist()
     assert len(triplets) == len(nodes) - 24 > 0
     for left, right, merged, wrong in triplets:
         assert (left, right) == (nodes["left"][merged], nodes["right"][merged])
         assert wrong == max(
             roots[roots != nodes["root"][merged]], key=lambda root: start[root] @ start[right]
         )
-
-
-def test_training_lowers_the_margin_loss_by_its_own_gradient(monkeypatch):
-    losses = []
-
-    def recorded(*arguments):
-        loss = margin_loss(*arguments)
-        losses.append(loss.item())
-        return loss
-
-    monkeypatch.setattr(transr, "margin_loss", recorded)
-    train(*embedded_forest(4), EmbeddingTuning(steps=10, margin=3.0, parent_pull=0.0), CPU)
-    assert losses[-1] < 0.5 * losses[0]
 
 
 @pytest.mark.parametrize("groups", [1, 4])

@@ -1,30 +1,38 @@
 """UMH-TransR and the τ rule."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 
 from rosewire_clusterer.paper import cluster_count, tau_clusters
 from rosewire_shared.trees import JOIN, NODE, NONE, RIGHT_ABSORB
-from rosewire_transr.paper import TransR, triplet_pairs
+from rosewire_transr.paper import RATE, TransR, triplet_pairs
 
 
 def score(model, left, right, relation):
     """Equations 17 and 18."""
-    topics, relations = model.topics.detach().numpy(), model.relations.detach().numpy()
-    matrix = np.hsplit(model.matrices.detach().numpy(), 4)[relation]
+    matrix, translation = (weights.chunk(4, -1)[relation] for weights in model.relations)
     assert matrix.shape == (100, 50)
-    return np.sum((topics[left] @ matrix + relations[relation] - topics[right] @ matrix) ** 2)
+    return (model.topics[left] @ matrix + translation - model.topics[right] @ matrix).square().sum()
 
 
-def test_the_loss_is_equation_19_whichever_end_is_replaced():
+def test_a_step_descends_equation_19_whichever_end_is_replaced():
     rng = np.random.default_rng(0)
     model = TransR(12, rng)
-    model.matrices = torch.from_numpy(rng.normal(0, 0.2, (100, 200)).astype(np.float32))
+    model.relations.matrices[:] = torch.from_numpy(rng.normal(0, 0.2, (100, 200)))
+    before = [weights.clone().requires_grad_() for weights in (model.topics, *model.relations)]
+    plain = SimpleNamespace(topics=before[0], relations=before[1:])
     rows = [[n, n + 1, n % 4, *((n + 2, n + 1) if n % 3 else (n, n + 3))] for n in range(9)]
-    terms = [max(0, 1 + score(model, *row[:3]) - score(model, *row[3:], row[2])) for row in rows]
-    assert 0 < np.count_nonzero(terms) < len(terms)
-    assert model.loss(torch.tensor(rows)).item() == pytest.approx(sum(terms), rel=1e-4)
+    terms = torch.stack(
+        [(1 + score(plain, *row[:3]) - score(plain, *row[3:], row[2])).relu() for row in rows]
+    )
+    assert 0 < terms.count_nonzero() < len(terms)
+    terms.sum().backward()
+    model.step(np.array(rows))
+    for old, new in zip(before, (model.topics, *model.relations), strict=True):
+        torch.testing.assert_close(new, old - RATE * old.grad)
 
 
 def test_wrong_triplets_swap_one_end_for_a_lookalike():

@@ -3,11 +3,14 @@ import re
 from importlib.resources import files
 
 import pytest
+import Stemmer
+import wordfreq
 
 from rosewire_shared.posts import CAPITALISED, FRAGMENT, NUMBER
-from rosewire_shared.text.characters import read_characters, spell
+from rosewire_shared.text.characters import hash_texts, read_characters, spell
 from rosewire_shared.text.chinese import cut_runs
 from rosewire_shared.text.scanner import scan
+from rosewire_shared.text.stems import WordStemmer
 from tokens import flagged_words, terms, words
 
 
@@ -27,6 +30,15 @@ from tokens import flagged_words, terms, words
 )
 def test_a_spaced_language_keeps_its_content_words(text, expected):
     assert words(text) == expected.split()
+
+
+def test_no_word_that_the_stemmer_would_change_is_kept_from_it():
+    listed = wordfreq.iter_wordlist("en")
+    spellings = [word for word in listed if re.fullmatch(r"(?!.*([a-z])\1\1)[a-z']{3,}", word)]
+    found, _ = WordStemmer().terms("\n".join([*spellings, ""]))
+    is_noise = found == hash_texts([""])
+    assert is_noise.mean() < 0.001
+    assert (is_noise | (found == hash_texts(Stemmer.Stemmer("english").stemWords(spellings)))).all()
 
 
 def test_a_stop_word_of_one_language_is_kept_in_another():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rosewire_shared.compiled import Array, kernel
-from rosewire_shared.key_table import ABSENT, expect, lookup, new_table, setdefault, table_of
+from rosewire_shared.key_table import ABSENT, LOOKAHEAD, expect, lookup, new_table, setdefault, table_of
 from rosewire_shared.text.characters import hash_span, read_characters, spell
 from rosewire_shared.text.lexicon import load_lexicon
 from rosewire_shared.text.scanner import END, START
@@ -20,7 +20,6 @@ SPELLING = np.dtype(
     ]
 )
 _CAPACITY = 1 << 19
-_LOOKAHEAD = 32
 
 
 class WordCache:
@@ -67,7 +66,7 @@ def _find(table: Array, used: int, folded: Array, spans: Array) -> tuple[Array, 
     new_lines = np.empty(characters, np.uint32)
     filled = new = 0
     for span in range(len(spans)):
-        expect(table, keys[min(span + _LOOKAHEAD, len(spans) - 1)])
+        expect(table, keys[min(span + LOOKAHEAD, len(spans) - 1)])
         entries[span] = setdefault(table, keys[span], used + new)
         if entries[span] == used + new:
             keys[new] = keys[span]
@@ -85,7 +84,7 @@ def _enter(
     spellings: Array, keys: Array, terms: Array, particles: Array, lexicon_rows: Array, stop_terms: Array
 ) -> None:
     for entry in range(len(keys)):
-        expect(lexicon_rows, keys[min(entry + _LOOKAHEAD, len(keys) - 1)])
+        expect(lexicon_rows, keys[min(entry + LOOKAHEAD, len(keys) - 1)])
         spelling = spellings[entry]
         spelling.term, spelling.particle = terms[entry], particles[entry]
         spelling.lexicon_row = max(lookup(lexicon_rows, keys[entry]), 0)
