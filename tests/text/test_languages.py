@@ -90,7 +90,7 @@ def test_chinese_is_cut_as_jieba_cuts_it():
     lines = (files("rosewire") / "sample" / "posts.jsonl").read_text("utf-8").splitlines()
     runs = [run for line in lines for run in re.findall("[一-鿕]+", json.loads(line)["text"])]
     characters = read_characters(runs)
-    spans, _ = cut_runs(characters.folded, *scan(*characters))
+    spans, _ = cut_runs(characters.folded, *scan(*characters[1:]))
     assert len(runs) > 300
     assert [spell(characters.folded[start:end]) for start, end, _ in spans] == [
         word for run in runs for word in jieba.cut(run)
