@@ -5,53 +5,74 @@ import numpy as np
 from rosewire_clusterer.spectral import spectral_clusters
 from rosewire_clusterer.tracking import LeafNews
 from rosewire_clusterer.tuning import ClusterTuning
-from rosewire_shared.compiled import Array, kernel, unpack
+from rosewire_shared.compiled import Array, kernel
 from rosewire_shared.trees import EMBEDDING_SIZE, NODE, NONE
 from rosewire_shared.v1.pipeline_pb2 import TreeGroups
-from rosewire_shared.word_rows import WordRows
+from rosewire_shared.word_rows import WORD
+
+_NODE_WORDS = 3
+
+# Its parent's place, its size and its top terms.
+ShownNode = tuple[int, int, list[int]]
 
 
 class EmbeddedTrees:
     """One part of a tick."""
 
     def __init__(self, part: TreeGroups) -> None:
-        self.nodes = unpack(part.nodes, NODE)
-        self.words = WordRows.from_message(part.words)
-        self.embeddings = unpack(part.embeddings, np.float32).reshape(-1, EMBEDDING_SIZE)
-        self.leaf_nodes = np.flatnonzero(self.nodes["leaf"])
+        self.nodes = np.frombuffer(part.nodes, NODE)
+        self.embeddings = np.frombuffer(part.embeddings, np.float32).reshape(-1, EMBEDDING_SIZE)
+        self.leaf_nodes = self.nodes["leaf"].nonzero()[0]
+        self._words = part.words.words
+        self._terms = np.frombuffer(self._words, WORD)["term"]
+        self._starts = np.frombuffer(part.words.offsets, np.int64).tolist()
 
     def clusters(self, tuning: ClusterTuning) -> list[list[LeafNews]]:
-        return self.grouped(spectral_clusters(self.embeddings[self.leaf_nodes], tuning))
+        return self.grouped(spectral_clusters(self.embeddings.take(self.leaf_nodes, axis=0), tuning))
 
     def grouped(self, clusters: list[Array]) -> list[list[LeafNews]]:
         """The leaves at these positions among the leaves."""
-        leaves = self.nodes.take(self.leaf_nodes)
-        words = self.words.take(self.leaf_nodes).packed()
-        news = list(zip(leaves["leaf"].tolist(), leaves["size"].tolist(), words, strict=True))
+        ids, sizes = self.nodes["leaf"].tolist(), self.nodes["size"].tolist()
+        words, starts, width = self._words, self._starts, WORD.itemsize
+        news = [
+            (ids[node], sizes[node], words[starts[node] * width : starts[node + 1] * width])
+            for node in self.leaf_nodes.tolist()
+        ]
         return [[news[position] for position in cluster.tolist()] for cluster in clusters]
 
-    def above(self, leaves: Array) -> tuple[Array, Array, Array, Array]:
-        """The rose trees of these leaf ids alone: nodes, their parents' places and sizes; and the leaves' nodes."""
-        return _above(self.nodes, leaves)
+    def above(self, leaves: Array, first_place: int, embedding: Array) -> list[ShownNode]:
+        """The rose trees of these leaf ids alone, from the roots down. Adds the leaves' vectors to `embedding`."""
+        terms, starts = self._terms, self._starts
+        return [
+            (parent, size, terms[starts[node] : min(starts[node] + _NODE_WORDS, starts[node + 1])].tolist())
+            for node, parent, size in _above(
+                self.nodes, self.embeddings, leaves, first_place, embedding
+            ).tolist()
+        ]
 
 
 @kernel
-def _above(nodes: Array, leaves: Array) -> tuple[Array, Array, Array, Array]:
+def _above(nodes: Array, embeddings: Array, leaves: Array, first_place: int, embedding: Array) -> Array:
+    """Rows of node, parent's place and size."""
     sizes, own = np.zeros(len(nodes), np.int64), np.zeros(len(nodes), np.bool_)
     for node in range(len(nodes)):
         if nodes[node].leaf:
             for leaf in leaves:
                 own[node] |= leaf == nodes[node].leaf
-            sizes[node] = nodes[node].size * own[node]
+            if own[node]:
+                sizes[node] = nodes[node].size
+                for axis in range(EMBEDDING_SIZE):
+                    embedding[axis] += sizes[node] * embeddings[node, axis]
         else:
             sizes[node] = sizes[nodes[node].left] + sizes[nodes[node].right]
-    shown, parents, places = np.empty_like(sizes), np.empty_like(sizes), np.empty_like(sizes)
+    shown, places = np.empty((len(nodes), 3), np.int64), np.empty_like(sizes)
     count = 0
     for node in range(len(nodes) - 1, -1, -1):
         above = nodes[node].merged_into
-        places[node] = parents[count] = NONE if above == NONE else places[above]
+        places[node] = parent = NONE if above == NONE else places[above]
         forks = own[node] or (nodes[node].leaf == 0 and 0 < sizes[nodes[node].left] < sizes[node])
-        if forks and not (nodes[node].dissolved and places[node] != NONE):
-            shown[count], places[node] = node, count
+        if forks and not (nodes[node].dissolved and parent != NONE):
+            shown[count, 0], shown[count, 1], shown[count, 2] = node, parent, sizes[node]
+            places[node] = first_place + count
             count += 1
-    return shown[:count], parents[:count], sizes[shown[:count]], np.flatnonzero(own)
+    return shown[:count]

@@ -5,11 +5,11 @@ from scipy.spatial.distance import pdist, squareform
 
 from rosewire_clusterer.clusters import EmbeddedTrees
 from rosewire_clusterer.newsworthiness import Judge
+from rosewire_clusterer.singles import Single
 from rosewire_clusterer.spectral import assign, normalised
 from rosewire_clusterer.tracking import LeafNews
 from rosewire_clusterer.tuning import ClusterTuning
 from rosewire_shared.compiled import Array
-from rosewire_shared.posts import Single
 
 
 class AcceptAll(Judge):
@@ -18,6 +18,9 @@ class AcceptAll(Judge):
 
     def is_news(self, words: Array, waiting: list[Single]) -> bool:
         return True
+
+    def without_early_strays(self, posts: list[Single], words: Array, began_ms: int | None) -> list[Single]:
+        return posts
 
 
 def clusters_of(tree: EmbeddedTrees, tau: float) -> list[list[LeafNews]]:

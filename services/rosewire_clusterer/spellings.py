@@ -1,40 +1,45 @@
 """From hashed terms back to words as people wrote them."""
 
-from collections import defaultdict
-
 import numpy as np
 
+from rosewire_clusterer.singles import Single, records_of
 from rosewire_shared.compiled import Array, inner_kernel, kernel
 from rosewire_shared.key_table import ABSENT, lookup, table_of
-from rosewire_shared.posts import FRAGMENT, HASHTAG, MENTION, PART, Posts
+from rosewire_shared.posts import FRAGMENT, HASHTAG, MENTION, PART
 
 _SAMPLES = 3  # Uses of a term among which the commonest spelling is taken.
+_COMPANY_SHARE = 0.25  # Of the heaviest word's weight.
 
 
-def find_spellings(terms: list[int], company: Array, posts: Posts) -> dict[int, str]:
+def find_spellings(terms: list[int], words: Array, posts: list[Single]) -> dict[int, str]:
     """A spelling for each term that these posts use other than inside a hashtag or a name.
 
-    A fragment of an unspaced script grows over the neighbouring fragments that are in `company`.
+    A fragment of an unspaced script grows over the neighbouring fragments that weigh much in `words`.
     """
-    wanted = table_of(np.array(terms, np.uint64), len(terms))
-    uses = _find_uses(wanted, len(terms), table_of(company, len(company)), posts.tokens, posts.offsets)
-    texts, spellings = posts.texts.tolist(), defaultdict(list)
-    for term, post, start, end, form in uses.tolist():
-        word = texts[post][start:end]
-        spellings[terms[term]].append(f"@{word}" if form == MENTION else word)
-    return {term: max(words, key=words.count) for term, words in spellings.items()}
+    texts = [post.text for post in posts]
+    text, lengths = "".join(texts), np.array(list(map(len, texts)))
+    wanted, codes = table_of(np.array(terms, np.uint64), len(terms)), text.encode("utf-32-le")
+    spans = _find_spans(
+        wanted, len(terms), words, np.frombuffer(codes, np.uint32), lengths, *records_of(posts)
+    )
+    return {
+        term: f"@{text[start:end]}" if form == MENTION else text[start:end]
+        for term, start, end, form in zip(terms, *spans.tolist(), strict=True)
+        if end
+    }
 
 
 @kernel
-def _find_uses(wanted: Array, count: int, company: Array, tokens: Array, offsets: Array) -> Array:
-    """A few uses of each term, as rows of term, post, start, end and form. Plain words win over hashtags and names."""
-    uses, filled, forms = (
-        np.zeros((count * _SAMPLES, 5), np.int64),
-        np.zeros(count, np.int64),
-        np.zeros(count, np.int64),
-    )
-    for post in range(len(offsets) - 1):
-        own = tokens[offsets[post] : offsets[post + 1]]
+def _find_spans(
+    wanted: Array, count: int, words: Array, codes: Array, lengths: Array, rows: Array, tokens: Array
+) -> Array:
+    """The terms' starts and ends in the joined texts, and their forms. Plain words win over hashtags and names."""
+    samples, filled = np.zeros((count, _SAMPLES, 2), np.int64), np.zeros(count, np.int64)
+    spans = np.zeros((3, count), np.int64)
+    starts, ends, forms = spans[0], spans[1], spans[2]
+    offset = text_start = 0
+    for post in range(len(rows)):
+        own = tokens[offset : offset + rows[post].tokens]
         for position in range(len(own)):
             term, form = lookup(wanted, own[position].term), own[position].flags & (HASHTAG | MENTION)
             if term == ABSENT or own[position].flags & PART:
@@ -42,33 +47,53 @@ def _find_uses(wanted: Array, count: int, company: Array, tokens: Array, offsets
             if filled[term] == 0 or (form == 0 and forms[term]):
                 filled[term], forms[term] = 0, form
             if filled[term] < _SAMPLES and form == forms[term]:
-                first, last = own[_reach(own, position, -1, company)], own[_reach(own, position, 1, company)]
-                use = uses[term * _SAMPLES + filled[term]]
-                use[0], use[1], use[2], use[3], use[4] = (
-                    term,
-                    post,
-                    first.start,
-                    last.start + last.length,
-                    form,
-                )
+                first, last = own[_reach(own, position, -1, words)], own[_reach(own, position, 1, words)]
+                samples[term, filled[term], 0] = text_start + first.start
+                samples[term, filled[term], 1] = text_start + last.start + last.length
                 filled[term] += 1
-    kept = 0
-    for row in range(len(uses)):
-        if row % _SAMPLES < filled[row // _SAMPLES]:
-            for column in range(5):
-                uses[kept, column] = uses[row, column]
-            kept += 1
-    return uses[:kept]
+        offset, text_start = offset + len(own), text_start + lengths[post]
+    for term in range(count):
+        starts[term], ends[term] = _commonest(codes, samples[term, : filled[term]])
+    return spans
 
 
 @inner_kernel
-def _reach(tokens: Array, position: int, step: int, company: Array) -> int:
+def _commonest(codes: Array, spans: Array) -> tuple[int, int]:
+    """The first of the spans whose characters most of them have."""
+    most, best = 0, (0, 0)
+    for span in range(len(spans)):
+        own, votes = codes[spans[span, 0] : spans[span, 1]], 0
+        for other in range(span, len(spans)):
+            votes += _are_equal(own, codes[spans[other, 0] : spans[other, 1]])
+        if votes > most:
+            most, best = votes, (spans[span, 0], spans[span, 1])
+    return best
+
+
+@inner_kernel
+def _are_equal(first: Array, second: Array) -> bool:
+    same = 0
+    while same < min(len(first), len(second)) and first[same] == second[same]:
+        same += 1
+    return same == len(first) == len(second)
+
+
+@inner_kernel
+def _reach(tokens: Array, position: int, step: int, words: Array) -> int:
     for _ in range(8):
         beyond = position + step
         if not (0 <= beyond < len(tokens) and tokens[position].flags & tokens[beyond].flags & FRAGMENT):
             break
         earlier, later = tokens[min(position, beyond)], tokens[max(position, beyond)]
-        if later.start >= earlier.start + earlier.length or lookup(company, tokens[beyond].term) == ABSENT:
+        if later.start >= earlier.start + earlier.length or not _weighs_much(words, tokens[beyond].term):
             break
         position = beyond
     return position
+
+
+@inner_kernel
+def _weighs_much(words: Array, term: np.uint64) -> bool:
+    for word in words:
+        if word.term == term:
+            return bool(word.weight > _COMPANY_SHARE * words[0].weight)
+    return False

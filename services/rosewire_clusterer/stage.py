@@ -6,11 +6,10 @@ import numpy as np
 
 from rosewire_clusterer.clusters import EmbeddedTrees
 from rosewire_clusterer.live_event import LiveEvent
-from rosewire_clusterer.newsworthiness import without_early_strays
+from rosewire_clusterer.newsworthiness import Judge
+from rosewire_clusterer.singles import TIME_ORDER, singles_of
 from rosewire_clusterer.tracking import LeafNews, Tracker
 from rosewire_clusterer.tuning import ClusterTuning
-from rosewire_shared.compiled import unpack
-from rosewire_shared.posts import Posts
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.snapshot import State, pack_state, unpack_state
 from rosewire_shared.stage import Channel, Output, StatefulStage
@@ -24,27 +23,26 @@ _SNAPSHOT = ("clusterer", 1)
 class _Stream:
     def __init__(self, settings: DetectionSettings, tuning: ClusterTuning) -> None:
         self._clusters_of: Callable[[EmbeddedTrees], list[list[LeafNews]]]
+        self._judge: type[Judge]
         if settings.profile == "paper":
             from rosewire_clusterer.paper import AcceptAll, clusters_of
 
-            self._tracker = Tracker(tuning, AcceptAll)
-            self._clusters_of = lambda part: clusters_of(part, settings.paper.tau)
+            self._judge, self._clusters_of = AcceptAll, lambda part: clusters_of(part, settings.paper.tau)
         else:
-            self._tracker = Tracker(tuning)
-            self._clusters_of = lambda part: part.clusters(tuning)
-        self._drops_strays = settings.profile != "paper"
+            self._judge, self._clusters_of = Judge, lambda part: part.clusters(tuning)
+        self._tuning, self._tracker = tuning, Tracker(tuning)
         self._events: dict[int, LiveEvent] = {}
 
     def apply(self, parts: list[TreeGroups]) -> Iterator[Event | EventPosts]:
         first, tracker, events = parts[0], self._tracker, self._events
         tick, trees = first.tick, list(map(EmbeddedTrees, parts))
+        judge = self._judge(first.event_share, tick.timed, self._tuning)
         changes = tracker.update(
             [cluster for part in trees for cluster in self._clusters_of(part)],
-            Posts.from_message(first.posts),
-            unpack(first.post_leaves, np.uint64),
-            unpack(first.retired_leaves, np.uint64).reshape(-1, 2),
-            first.event_share,
-            tick.timed,
+            singles_of(first.posts),
+            np.frombuffer(first.post_leaves, np.uint64).tolist(),
+            np.frombuffer(first.retired_leaves, np.uint64).reshape(-1, 2).tolist(),
+            judge,
         )
         # A survivor may itself merge later in the tick, so the order of merging is kept.
         for merged, survivor in changes.merged_into.items():
@@ -53,10 +51,8 @@ class _Stream:
         for number in sorted(changes.gains.keys() | survivors):
             if number not in events:
                 events[number] = LiveEvent.announced(number, tick)
-            posts, words = Posts.from_singles(changes.gains.get(number, [])), tracker.words_of(number)
-            posts = posts.take(posts.time_order())
-            if self._drops_strays:
-                posts = without_early_strays(posts, words, events[number].began_ms)
+            posts, words = sorted(changes.gains.get(number, []), key=TIME_ORDER), tracker.words_of(number)
+            posts = judge.without_early_strays(posts, words, events[number].began_ms)
             events[number].grow(posts, words, tracker.leaves_of(number), trees)
             yield events[number].report(tick)
             yield from events[number].deliver(posts, tick)

@@ -4,19 +4,19 @@ A post is given to an event once, for good. A leaf can move on to another event,
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 
 from rosewire_clusterer.newsworthiness import Judge
+from rosewire_clusterer.singles import Single, pack_singles, unpack_singles
 from rosewire_clusterer.tuning import ClusterTuning
-from rosewire_shared.compiled import Array, kernel
-from rosewire_shared.posts import Posts, Single
+from rosewire_shared.compiled import Array, kernel, offsets_of, unpack
 from rosewire_shared.snapshot import State
 from rosewire_shared.trees import FORGOTTEN
-from rosewire_shared.word_rows import WordRows, cosine
+from rosewire_shared.word_rows import WORD, WordRows, cosine, sum_groups
 
 NO_EVENT = 0
 EVENT_WORDS = 64
@@ -27,7 +27,7 @@ _MOST_WAITING = 1000  # Per leaf; beyond it the oldest become chatter.
 LeafNews = tuple[int, int, bytes]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Leaf:
     id: int
     event: int = NO_EVENT
@@ -46,8 +46,8 @@ class Changes:
 
 
 class Tracker:
-    def __init__(self, tuning: ClusterTuning, judge: type[Judge] = Judge) -> None:
-        self._tuning, self._judge = tuning, judge
+    def __init__(self, tuning: ClusterTuning) -> None:
+        self._tuning = tuning
         self._leaves: dict[int, _Leaf] = {}
         self._members: dict[int, dict[int, _Leaf]] = {}
         self._last_event = NO_EVENT
@@ -57,10 +57,7 @@ class Tracker:
 
     def words_of(self, event: int) -> Array:
         """The event's word distribution, in which a leaf counts by its posts and a stray one for little."""
-        leaves = self._members[event].values()
-        rows = WordRows.from_packed([leaf.words for leaf in leaves])
-        _weigh_by_size(rows.offsets, rows.words, np.array([leaf.size for leaf in leaves]))
-        return rows.summed(np.zeros(len(leaves), np.int64), EVENT_WORDS).words
+        return _summed(self._members[event].values(), by_size=True)
 
     def _tree_words(self, event: int) -> Array:
         return _summed(self._members[event].values())
@@ -68,18 +65,17 @@ class Tracker:
     def update(
         self,
         news: list[list[LeafNews]],
-        posts: Posts,
-        post_leaves: Array,
-        retired: Array,
-        event_share: float,
-        timed: bool,
+        posts: list[Single],
+        post_leaves: list[int],
+        retired: list[list[int]],
+        judge: Judge,
     ) -> Changes:
-        changes, judge = Changes(), self._judge(event_share, timed, self._tuning)
-        clusters = [[self._refresh(*leaf) for leaf in cluster] for cluster in news]
-        self._retire(retired.tolist(), changes)
-        for leaf_id, single in zip(post_leaves.tolist(), posts.singles(), strict=True):
-            self._leaves[leaf_id].waiting.append(single)
-        grown = set(post_leaves.tolist())
+        changes, clusters = Changes(), list(map(self._refreshed, news))
+        self._retire(retired, changes)
+        homes = list(map(self._leaves.__getitem__, post_leaves))
+        for leaf, single in zip(homes, posts, strict=True):
+            leaf.waiting.append(single)
+        grown = set(homes)
 
         # Heirs are found before any leaf moves, so that the order of clusters does not matter.
         heirs = list(map(self._heirs, clusters))
@@ -99,10 +95,13 @@ class Tracker:
             del self._members[event]
         return changes
 
-    def _refresh(self, leaf_id: int, size: int, words: bytes) -> _Leaf:
-        leaf = self._leaves.get(leaf_id) or self._leaves.setdefault(leaf_id, _Leaf(leaf_id))
-        leaf.size, leaf.words = size, words
-        return leaf
+    def _refreshed(self, news: list[LeafNews]) -> list[_Leaf]:
+        cluster = []
+        for leaf_id, size, words in news:
+            leaf = self._leaves.get(leaf_id) or self._leaves.setdefault(leaf_id, _Leaf(leaf_id))
+            leaf.size, leaf.words = size, words
+            cluster.append(leaf)
+        return cluster
 
     def _retire(self, pairs: list[list[int]], changes: Changes) -> None:
         for leaf_id, successor_id in pairs:
@@ -123,6 +122,8 @@ class Tracker:
         for leaf in cluster:
             if leaf.event:
                 held[leaf.event] = held.get(leaf.event, 0) + leaf.size
+        if not held:
+            return []
         heirs = [event for event in held if 2 * held[event] > _size(self._members[event].values())]
         return sorted(heirs, key=lambda event: -held[event])
 
@@ -140,18 +141,19 @@ class Tracker:
             if leaf.event != main and leaf.event not in apart:
                 self._move(leaf, _nearest(_summed([leaf]), apart) if apart else main)
 
-    def _consider(self, cluster: list[_Leaf], judge: Judge, grown: set[int]) -> None:
+    def _consider(self, cluster: list[_Leaf], judge: Judge, grown: set[_Leaf]) -> None:
         """A cluster that continues no event is announced, or waits."""
         event = NO_EVENT
         if (
-            sum(len(leaf.waiting) for leaf in cluster) >= judge.least_posts
-            and any(leaf.id in grown for leaf in cluster)
-            and judge.is_news(_summed(cluster), [single for leaf in cluster for single in leaf.waiting])
+            not grown.isdisjoint(cluster)
+            and len(waiting := [single for leaf in cluster for single in leaf.waiting]) >= judge.least_posts
+            and judge.is_news(_summed(cluster), waiting)
         ):
             event = self._last_event = self._last_event + 1
             self._members[event] = {}
         for leaf in cluster:
-            self._move(leaf, event)
+            if leaf.event != event:
+                self._move(leaf, event)
 
     def _merge(self, first: int, second: int, changes: Changes) -> int:
         """The older survives."""
@@ -176,7 +178,7 @@ class Tracker:
                 [(leaf.id, leaf.event, leaf.size, len(leaf.waiting)) for leaf in leaves], np.int64
             ),
             "words": list(WordRows.from_packed([leaf.words for leaf in leaves])),
-            "waiting": Posts.from_singles([single for leaf in leaves for single in leaf.waiting]).to_bytes(),
+            "waiting": pack_singles([single for leaf in leaves for single in leaf.waiting]),
             "members": [
                 [event, np.array(list(members), np.int64)] for event, members in self._members.items()
             ],
@@ -185,10 +187,7 @@ class Tracker:
 
     def restore(self, state: State) -> None:
         self._last_event = state["last_event"]
-        waiting, words = (
-            iter(Posts.from_bytes(state["waiting"]).singles()),
-            WordRows(*state["words"]).packed(),
-        )
+        waiting, words = iter(unpack_singles(state["waiting"])), WordRows(*state["words"]).packed()
         for (leaf_id, event, size, count), row in zip(state["leaves"].tolist(), words, strict=True):
             self._leaves[leaf_id] = _Leaf(leaf_id, event, size, row, list(islice(waiting, count)))
         for event, leaf_ids in state["members"]:
@@ -196,21 +195,26 @@ class Tracker:
 
 
 def _size(leaves: Iterable[_Leaf]) -> int:
-    return sum(leaf.size for leaf in leaves)
+    return sum([leaf.size for leaf in leaves])
 
 
-def _summed(leaves: Iterable[_Leaf]) -> Array:
-    rows = [leaf.words for leaf in leaves]
-    return WordRows.from_packed(rows).summed(np.zeros(len(rows), np.int64), EVENT_WORDS).words
+def _summed(leaves: Collection[_Leaf], by_size: bool = False) -> Array:
+    words = unpack(b"".join([leaf.words for leaf in leaves]), WORD)
+    lengths = np.array([len(leaf.words) // WORD.itemsize for leaf in leaves], np.int64)
+    return _sum_rows(words, lengths, np.array([leaf.size for leaf in leaves if by_size], np.int64))
 
 
 @kernel
-def _weigh_by_size(offsets: Array, words: Array, sizes: Array) -> None:
+def _sum_rows(words: Array, lengths: Array, sizes: Array) -> Array:
+    """Rows that are given a size are first weighed by it."""
+    offsets = offsets_of(lengths)
     for leaf in range(len(sizes)):
         row = words[offsets[leaf] : offsets[leaf + 1]]
         top = row[0].weight if len(row) else 1.0
+        scale = sizes[leaf] ** _SIZE_POWER / top
         for word in row:
-            word.weight *= sizes[leaf] ** _SIZE_POWER / top
+            word.weight *= scale
+    return sum_groups(offsets, words, np.arange(len(lengths)), np.array([0, len(lengths)]), EVENT_WORDS)[1]
 
 
 def _nearest(words: Array, events: dict[int, Array]) -> int:

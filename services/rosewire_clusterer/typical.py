@@ -2,24 +2,25 @@
 
 import numpy as np
 
-from rosewire_shared.compiled import Array, inner_kernel, kernel
+from rosewire_clusterer.singles import Single, records_of
+from rosewire_shared.compiled import Array, inner_kernel, kernel, offsets_of
 from rosewire_shared.key_table import ABSENT, lookup, table_of
-from rosewire_shared.posts import HASHTAG, MENTION, Posts
+from rosewire_shared.posts import HASHTAG, MENTION
 
 TYPICAL_POSTS = 5
 _MOST_OVERLAP = 0.7  # Of the shorter post's terms; more is a copy.
 _LENGTH_PRIOR = 4.0  # Keeps a post of two keywords and nothing else from being the most typical.
 
 
-def typical_posts(words: Array, posts: Posts) -> Posts:
+def typical_posts(words: Array, posts: list[Single]) -> list[Single]:
     """The posts nearest to the event's words, no two alike, the nearest first."""
-    table = table_of(words["term"], len(words))
-    return posts.take(_choose(table, words, posts.rows, posts.tokens, posts.offsets))
+    chosen = _choose(table_of(words["term"], len(words)), words, *records_of(posts))
+    return [posts[index] for index in chosen.tolist()]
 
 
 @kernel
-def _choose(table: Array, words: Array, rows: Array, tokens: Array, offsets: Array) -> Array:
-    scores = np.zeros(len(rows))
+def _choose(table: Array, words: Array, rows: Array, tokens: Array) -> Array:
+    scores, offsets = np.zeros(len(rows)), offsets_of(rows["tokens"])
     for post in range(len(rows)):
         for token in tokens[offsets[post] : offsets[post + 1]]:
             word = lookup(table, token.term)

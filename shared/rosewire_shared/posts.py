@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from rosewire_shared.compiled import Array, cut_bytes, offsets_of, run_positions, unpack
+from rosewire_shared.compiled import Array, offsets_of, run_positions, unpack
 from rosewire_shared.v1 import post_pb2
 
 ROW = np.dtype(
@@ -43,10 +43,6 @@ CAPITALISED = 32  # And not at the start of a sentence.
 CASELESS = 64  # In an East Asian script, where a name looks like any word.
 
 
-# One post on its own: id, text, author, time, and the bytes of its ROW and its TOKENs.
-Single = tuple[str, str, str, int, bytes, bytes]
-
-
 def text_column(values: Sequence[str]) -> Array:
     return np.fromiter(values, object, len(values))
 
@@ -80,31 +76,6 @@ class Posts:
             self.times_ms[indices],
             self.rows.take(indices),
             self.tokens.take(run_positions(self.offsets, indices)),
-        )
-
-    def singles(self) -> list[Single]:
-        """For posts that wait apart from one another, where columns would cost more than they save."""
-        rows = cut_bytes(self.rows, np.arange(len(self) + 1))
-        columns = (self.ids, self.texts, self.authors, self.times_ms)
-        return list(
-            zip(
-                *(column.tolist() for column in columns),
-                rows,
-                cut_bytes(self.tokens, self.offsets),
-                strict=True,
-            )
-        )
-
-    @classmethod
-    def from_singles(cls, singles: Sequence[Single]) -> Self:
-        ids, texts, authors, times_ms, rows, tokens = zip(*singles, strict=True) if singles else [()] * 6
-        return cls(
-            text_column(ids),
-            text_column(texts),
-            text_column(authors),
-            np.array(times_ms, np.int64),
-            unpack(b"".join(rows), ROW),
-            unpack(b"".join(tokens), TOKEN),
         )
 
     def time_order(self) -> Array:
@@ -150,7 +121,7 @@ class Posts:
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         if not parts:
-            return cls.from_singles([])
+            return cls.from_message(post_pb2.Posts())
         if len(parts) == 1:
             return parts[0]
         return cls(

@@ -38,7 +38,7 @@ class WordRows(NamedTuple):
         Where rows differ on a word's background or burst, the last one counts.
         """
         order = np.argsort(groups, kind="stable")
-        return WordRows(*_sum_groups(self.offsets, self.words, order, offsets_of(np.bincount(groups)), limit))
+        return WordRows(*sum_groups(self.offsets, self.words, order, offsets_of(np.bincount(groups)), limit))
 
     def packed(self) -> list[bytes]:
         return cut_bytes(self.words, self.offsets)
@@ -89,7 +89,8 @@ def heaviest_first(weights: Array) -> Array:
 
 
 @kernel
-def _sum_groups(offsets: Array, words: Array, order: Array, bounds: Array, limit: int) -> tuple[Array, Array]:
+def sum_groups(offsets: Array, words: Array, order: Array, bounds: Array, limit: int) -> tuple[Array, Array]:
+    """`WordRows.summed`, for kernels. Group i has the rows order[bounds[i] : bounds[i + 1]]."""
     sums, kept = np.empty(len(words), WORD), np.empty(len(words), WORD)
     kept_offsets = np.zeros(len(bounds), np.int64)
     filled = 0

@@ -48,7 +48,9 @@ def test_components_are_exact_and_their_bound_is_below_the_second_eigenvalue(den
     for _ in range(20):
         upper = np.triu(rng.uniform(0.1, 1, (12, 12)) * (rng.random((12, 12)) < density), 1)
         affinity = (upper + upper.T + np.eye(12)).astype(np.float32)
-        order, bounds, gaps = _components(affinity)
+        cosines = 1 + 0.3**2 * np.log(np.maximum(affinity, 0.04))
+        order, bounds, gaps = _components(cosines, 0.3, 0.05)
+        assert cosines == pytest.approx(affinity, abs=1e-5)
         components = np.split(order, bounds[1:-1])
         assert sorted(sorted(part.tolist()) for part in components) == blocks_of(
             connected_components(affinity)[1]

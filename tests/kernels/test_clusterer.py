@@ -1,0 +1,90 @@
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from rosewire_clusterer.agreement import agreement, first_plain, plain_uses
+from rosewire_clusterer.singles import pack_singles, records_of, singles_of
+from rosewire_clusterer.spellings import find_spellings
+from rosewire_shared.posts import CAPITALISED, ROW, TOKEN
+from rosewire_shared.text.analyser import Analyser
+from rosewire_shared.v1.post_pb2 import Posts
+from sparse_rows import word_rows
+
+TERMS = np.arange(5, dtype=np.uint64)
+seeds = pytest.mark.parametrize("seed", range(20))
+
+
+def random_posts(seed):
+    """Each post's set of terms, and the ROWs and TOKENs of them all."""
+    rng = np.random.default_rng(seed)
+    sets = [set(rng.integers(0, 12, rng.integers(0, 5)).tolist()) for _ in range(rng.integers(1, 30))]
+    rows, tokens = np.zeros(len(sets), ROW), np.zeros(sum(map(len, sets)), TOKEN)
+    rows["tokens"], tokens["term"] = list(map(len, sets)), [term for own in sets for term in own]
+    rows["opening"], rows["author"] = rng.integers(0, 15, (2, len(rows)))
+    tokens["flags"] = CAPITALISED * rng.integers(0, 2, len(tokens))
+    return [own & set(TERMS.tolist()) for own in sets], rows, tokens
+
+
+def voices(rows):
+    authors = rows["author"].tolist()
+    return min(len(set(rows["opening"])), len(set(authors) - {0}) + authors.count(0))
+
+
+@seeds
+@pytest.mark.parametrize("one_will_do", [False, True])
+def test_agreement_is_as_defined(seed, one_will_do):
+    sets, rows, tokens = random_posts(seed)
+    pairs = [list(combinations(sorted(own), 2)) for own in sets]
+    together = Counter(pair for own in pairs for pair in own)
+    agrees = list(map(bool, sets)) if one_will_do else [any(together[p] >= 2 for p in own) for own in pairs]
+    assert agreement(TERMS, rows, tokens, 2, one_will_do) == (sum(agrees), voices(rows[agrees]), voices(rows))
+
+
+@seeds
+def test_the_first_plain_post_has_the_top_term_or_two_others(seed):
+    sets, rows, tokens = random_posts(seed)
+    shared = {term for term in TERMS.tolist() if sum(term in own for own in sets) >= 3}
+    plain = (post for post, own in enumerate(sets) if 0 in own & shared or len(own & shared) >= 2)
+    assert first_plain(TERMS, rows, tokens, 3) == next(plain, len(sets))
+
+
+@seeds
+def test_plain_uses_are_counted(seed):
+    _, _, tokens = random_posts(seed)
+    flags = [tokens["flags"][tokens["term"] == term] for term in TERMS]
+    expected = [[len(own), np.count_nonzero(own)] for own in flags]
+    assert plain_uses(TERMS, tokens, CAPITALISED).tolist() == expected
+
+
+def message_of(texts):
+    analysis, rows = Analyser().analyse(texts), np.zeros(len(texts), ROW)
+    rows["tokens"] = [len(Analyser().analyse([text]).tokens) for text in texts]
+    columns = {"ids": texts, "texts": texts, "authors": texts, "times_ms": range(len(texts))}
+    return Posts(**columns, rows=rows.tobytes(), tokens=analysis.tokens.tobytes())
+
+
+@pytest.mark.parametrize("texts", [[], ["🌊 flood in Venice", "the", "威尼斯洪水"]])
+def test_posts_survive_being_taken_apart(texts):
+    message = message_of(texts)
+    singles = singles_of(message)
+    assert Posts.FromString(pack_singles(singles)) == message
+    assert [len(records_of([single])[1]) for single in singles] == records_of(singles)[0]["tokens"].tolist()
+    assert all(len(pack_singles([single])) <= single.most_bytes for single in singles)
+
+
+@pytest.mark.parametrize(
+    ("texts", "spelling"),
+    [
+        (["🌊 floods", "Flood"], "floods"),
+        (["floods", "🌊 Flood", "a Flood", "floods", "floods"], "Flood"),
+        (["flood", "floods", "Flood"], "flood"),
+        (["#flood", "#flood", "flooding"], "flooding"),
+        (["drought"], None),
+    ],
+)
+def test_a_term_is_spelt_as_most_of_its_first_plain_uses(texts, spelling):
+    [term] = Analyser().analyse(["flood"]).tokens["term"].tolist()
+    found = find_spellings([term], word_rows([{term: 1}]).words, singles_of(message_of(texts)))
+    assert found.get(term) == spelling
