@@ -43,17 +43,23 @@ SCORE = np.dtype([("novelty", "<f8"), ("distance", "<f8"), ("surprise", "<f8"), 
 
 @kernel
 def learn(
-    memory: Memory, rows: Array, times_ms: Array, tokens: Array, scores: Array, inherited: bool
+    memory: Memory,
+    rows: Array,
+    times_ms: Array,
+    tokens: Array,
+    scores: Array,
+    start: int,
+    offset: int,
+    inherited: bool,
 ) -> tuple[int, int, int]:
     """Fill in `scores` until the posts end, the memory needs room, or an aspect is due to be announced.
 
-    Gives the numbers of posts and tokens read, and that aspect or NONE.
+    It begins at post `start` and token `offset`. Gives the post and token to go on from, and that aspect or NONE.
     """
     terms, places = np.empty(POST_TERMS, TERM), np.empty(4 * POST_TERMS, ENTRY)
     overlaps, touched = np.zeros(len(memory.posts)), np.empty(POST_TERMS * USES_PER_WORD, np.int64)
     best = np.empty(NEIGHBOURS, NEIGHBOUR)
-    offset = 0
-    for index in range(len(rows)):
+    for index in range(start, len(rows)):
         if max(shortages(memory)):
             return index, offset, NONE
         own = tokens[offset : offset + rows[index].tokens]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rosewire_shared.compiled import Array, kernel, unpack
-from rosewire_shared.key_table import table_of
+from rosewire_shared.key_table import new_table, table_of
 from rosewire_shared.snapshot import State
 
 # Each limit trades memory for how much a large event recalls. WINDOW is a power of two.
@@ -13,7 +13,8 @@ WINDOW = 2048
 MAX_WORDS = 16384
 POST_TERMS = 32
 ASPECT_TERMS = 32
-_FIRST_POSTS = 8
+# Room at the start. More spares doublings, and is wasted on an event of copies.
+_FEWEST_FIRST_POSTS, _MOST_FIRST_POSTS = 8, 64
 # When words must go, each doubling of a word's uses counts as much as being used this many posts later.
 _POSTS_PER_DOUBLING = WINDOW
 NONE = -1
@@ -88,18 +89,18 @@ class Memory(NamedTuple):
     counts: Array  # [aspect, ASPECT_TERMS]
 
 
-def new_memory() -> Memory:
-    totals = np.zeros(1, TOTALS)
+def new_memory(expected_posts: int) -> Memory:
+    posts = 1 << (min(max(expected_posts, _FEWEST_FIRST_POSTS), _MOST_FIRST_POSTS) - 1).bit_length()
+    totals, words = np.zeros(1, TOTALS), np.zeros(posts * POST_TERMS // 2, WORD)
     totals["free_aspect"] = NONE
-    words = np.zeros(2 * POST_TERMS, WORD)
     return Memory(
         totals,
         words,
-        _index(words, 0),
-        np.zeros(_FIRST_POSTS, POST),
-        np.zeros((_FIRST_POSTS, POST_TERMS), USE),
-        np.zeros(_FIRST_POSTS, ASPECT),
-        np.zeros((_FIRST_POSTS, ASPECT_TERMS), COUNT),
+        new_table(len(words)),
+        np.zeros(posts, POST),
+        np.zeros((posts, POST_TERMS), USE),
+        np.zeros(posts, ASPECT),
+        np.zeros((posts, ASPECT_TERMS), COUNT),
     )
 
 

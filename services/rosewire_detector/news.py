@@ -8,7 +8,7 @@ import numpy as np
 from rosewire_detector.memory import NONE, POST_TERMS, WINDOW, Memory
 from rosewire_detector.neighbours import in_window
 from rosewire_detector.vocabulary import find, recent
-from rosewire_shared.compiled import Array, inner_kernel, kernel
+from rosewire_shared.compiled import Array, inner_kernel, kernel, rank_into
 from rosewire_shared.durations import DAY_MS, HOUR_MS
 from rosewire_shared.key_table import ABSENT
 
@@ -33,6 +33,7 @@ LEAST_TELLING = 1.4
 LEAST_NEWS_SHARE = 0.4
 # The post shown is the first with this share of the news that the best one has.
 _ENOUGH_SAID = 0.75
+MAX_KEYWORDS = 6
 
 
 @inner_kernel
@@ -100,10 +101,11 @@ def _news_in(memory: Memory, number: int, slot: int, weights: Array) -> float:
 
 
 @kernel
-def announce(memory: Memory, number: int) -> tuple[int, Array]:
-    """The slot of the post that first said an aspect's news, and how much of it each of its terms carries.
+def announce(memory: Memory, number: int) -> tuple[int, int, int, float, int, int, list[tuple[int, int]]]:
+    """From now on, the aspect and its words count as told.
 
-    From now on, the aspect and its words count as told.
+    Gives the announcement's number and support; then, of the post that first said the news, its slot, novelty,
+    time, whether it is untimed, and where its keywords start and end.
     """
     totals, aspect = memory.totals[0], memory.aspects[number]
     weights = np.zeros(POST_TERMS)
@@ -126,4 +128,12 @@ def announce(memory: Memory, number: int) -> tuple[int, Array]:
     aspect.told = True
     totals.announced += 1
     totals.fatigue += 1
-    return first, weights
+    places, heaviest = np.zeros(MAX_KEYWORDS, np.int64), np.zeros(MAX_KEYWORDS)
+    for place in range(POST_TERMS):
+        rank_into(places, heaviest, place, weights[place])
+    spans = []
+    for place in places[: np.count_nonzero(heaviest)]:
+        use = memory.uses[first, place]
+        spans.append((use.start, use.start + use.length))
+    post = memory.posts[first]
+    return totals.announced, aspect.voices, first, post.novelty, post.time_ms, post.untimed, spans

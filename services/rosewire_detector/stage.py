@@ -34,14 +34,14 @@ class DetectorStage(StatefulStage[EventPosts]):
         if event_id in self._closed:
             return
         if event_id not in self._live:
-            self._live[event_id] = _LiveEvent(self._new_model())
+            self._live[event_id] = _LiveEvent(self._new_model(len(message.posts.ids)))
         event = self._live[event_id]
         if message.version <= event.version:
             return
         event.version = message.version
         if message.HasField("inherited"):
             event.model.read(message.inherited, inherited=True)
-        for development in event.model.read(message.posts).developments:
+        for development in event.model.read(message.posts).developments if message.HasField("posts") else ():
             development.id = f"{event_id}-{development.id}"
             development.event_id = event_id
             development.stream = development.post.stream = message.stream
@@ -54,12 +54,12 @@ class DetectorStage(StatefulStage[EventPosts]):
             if len(self._closed) > MAX_TOMBSTONES:
                 self._closed.popitem(last=False)
 
-    def _new_model(self) -> Model:
+    def _new_model(self, expected_posts: int = 0) -> Model:
         if self._settings.profile == "paper":
             from rosewire_detector.paper.model import EpochModel
 
             return EpochModel(self._settings.paper)
-        return EventModel()
+        return EventModel(expected_posts)
 
     def snapshot(self) -> bytes:
         live = {

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from rosewire_detector.learning import NEW_NOVELTY, SCORE
-from rosewire_detector.model import MAX_KEYWORDS, Findings
+from rosewire_detector.model import Findings
+from rosewire_detector.news import MAX_KEYWORDS
 from rosewire_detector.paper.hdp import FILTERED, OnlineHdp, first_mentions
 from rosewire_detector.paper.word_classes import is_content_word
 from rosewire_shared.posts import Posts
