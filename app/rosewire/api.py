@@ -15,7 +15,7 @@ from rosewire.pipeline import Pipeline, Result
 from rosewire.post import Post
 from rosewire.readers import ReadOptions, open_posts, to_feed
 from rosewire.readers.objects import PostLike
-from rosewire.results import Development, Event, to_development, to_event
+from rosewire.results import Development, Event, development_record, event_record, to_development, to_event
 from rosewire.running import run_source
 from rosewire.tick_choice import with_tick_for
 from rosewire_shared.feed import Feed
@@ -60,12 +60,12 @@ def detect(
         for step in run_source(source, with_tick_for(source, chosen), findings):
             if isinstance(step, Feed):
                 ids += step.ids
-    events = findings.events
+    events = list(map(to_event, findings.events))
     return Detection(
         events=[event for event in events if not event.merged_into],
         merged=[event for event in events if event.merged_into],
-        developments=findings.developments(),
-        assignments=dict(findings.assigner().assign(ids)),
+        developments=list(map(to_development, findings.developments())),
+        assignments=dict(zip(*findings.assigner().assign(ids), strict=True)),
         skipped=source.skipped + findings.repeats,
         problems=source.problems,
     )
@@ -126,7 +126,9 @@ def _settings(tick: str | timedelta | None, others: dict[str, Any]) -> Detection
 
 def _news(results: Iterable[Result]) -> list[Event | Development]:
     return [
-        to_event(result) if isinstance(result, event_pb2.Event) else to_development(result)
+        to_event(event_record(result))
+        if isinstance(result, event_pb2.Event)
+        else to_development(development_record(result))
         for result in results
         if isinstance(result, event_pb2.Event | event_pb2.Development)
     ]

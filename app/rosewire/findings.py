@@ -2,13 +2,13 @@
 
 from array import array
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from rosewire.pipeline import Repeats, Result
-from rosewire.results import Development, Event, to_development, to_event
+from rosewire.results import Record, development_record, event_record
 from rosewire_gateway.store.erasure import scrub
 from rosewire_shared.compiled import Array
 from rosewire_shared.feed import Feed
@@ -79,22 +79,22 @@ class Findings:
                 scrub(message, self._deleted_ids)
 
     @cached_property
-    def events(self) -> list[Event]:
+    def events(self) -> list[Record]:
         """Once the run is over: every event ever announced, the best first and the merged ones last."""
         self._scrub(self._events.values())
         survivors = self._survivors()
-        events = [
-            replace(event, merged_into=survivors[event.id]) if event.merged_into else event
-            for event in map(to_event, self._events.values())
-        ]
-        return sorted(events, key=lambda event: (event.merged_into is not None, -event.score))
+        events = list(map(event_record, self._events.values()))
+        for event in events:
+            if event["merged_into"]:
+                event["merged_into"] = survivors[event["id"]]
+        return sorted(events, key=lambda event: (event["merged_into"] is not None, -event["score"]))
 
-    def developments(self) -> list[Development]:
+    def developments(self) -> list[Record]:
         """Under their events' surviving ids, in order of announcement."""
         self._scrub(self._developments)
         survivors = self._survivors()
         return [
-            replace(found, event=survivors[found.event]) for found in map(to_development, self._developments)
+            development_record(found) | {"event": survivors[found.event_id]} for found in self._developments
         ]
 
     def assigner(self) -> "Assigner":
@@ -105,11 +105,10 @@ class Assigner:
     """Given the posts' ids again, in the same order, it says which event each ended in."""
 
     def __init__(self, outcomes: Array, event_ids: list[str | None]) -> None:
-        self._outcomes, self._event_ids = outcomes, event_ids
+        self._outcomes, self._event_ids = outcomes, np.array(event_ids, object)
 
-    def assign(self, ids: list[str]) -> list[tuple[str, str | None]]:
-        outcomes, self._outcomes = self._outcomes[: len(ids)].tolist(), self._outcomes[len(ids) :]
-        events = self._event_ids
-        return [
-            (post, events[outcome]) for post, outcome in zip(ids, outcomes, strict=True) if outcome != _REPEAT
-        ]
+    def assign(self, ids: list[str]) -> tuple[Iterable[str], list[str | None]]:
+        """The ids without the repeats, and their events."""
+        outcomes, self._outcomes = self._outcomes[: len(ids)], self._outcomes[len(ids) :]
+        is_kept = outcomes != _REPEAT
+        return compress(ids, is_kept.tolist()), self._event_ids.take(outcomes[is_kept]).tolist()

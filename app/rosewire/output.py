@@ -62,8 +62,8 @@ class OutputFolder:
         self._write(DEVELOPMENTS_NAME, [findings.developments()])
         self._ids.seek(0)
         assigner = findings.assigner()
-        pairs = (assigner.assign(msgspec.json.decode(line)) for line in self._ids)
-        self._write(ASSIGNMENTS_NAME, ([_Assignment(*pair) for pair in chunk] for chunk in pairs))
+        chunks = (assigner.assign(msgspec.json.decode(line)) for line in self._ids)
+        self._write(ASSIGNMENTS_NAME, (map(_Assignment, ids, events) for ids, events in chunks))
         # The files belong together, so an interruption now waits until all have moved.
         handlers = [signal.signal(number, signal.SIG_IGN) for number in _STOP_SIGNALS]
         try:
@@ -73,7 +73,7 @@ class OutputFolder:
             for number, handler in zip(_STOP_SIGNALS, handlers, strict=True):
                 signal.signal(number, handler)
 
-    def _write(self, name: str, chunks: Iterable[list[Any]]) -> None:
+    def _write(self, name: str, chunks: Iterable[Iterable[Any]]) -> None:
         encoder = msgspec.json.Encoder()
         with (self._draft / name).open("wb") as file:
             file.writelines(map(encoder.encode_lines, chunks))

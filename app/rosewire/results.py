@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal, cast
+from typing import Any, Literal
+
+import msgspec
 
 from rosewire.post import Post
 from rosewire_shared.v1 import event_pb2, post_pb2
 
 Status = Literal["new", "updated", "merged", "ended"]
+# The fields of one of the classes below. It is much quicker to make, and files need no more.
+Record = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,41 +55,55 @@ class Development:
     stream: str
 
 
-def to_event(message: event_pb2.Event) -> Event:
-    return Event(
-        id=message.id,
-        title=message.title,
-        keywords=tuple(Keyword(word.word, round(word.weight, 3)) for word in message.keywords),
-        size=message.size,
-        first_time=_time(message, "first_time"),
-        last_time=_time(message, "last_time"),
-        detect_time=_time(message, "detect_time"),
-        burst=round(message.burst, 2),
-        score=round(message.score, 2),
-        status=cast(Status, event_pb2.Event.Status.Name(message.status).lower()),
-        merged_into=message.merged_into or None,
-        stream=message.stream,
-        first_post=_post(message.first_post) if message.HasField("first_post") else None,
-        posts=tuple(map(_post, message.posts)),
-        words=tuple(Keyword(word.word, round(word.weight, 4)) for word in message.words),
-    )
+def to_event(record: Record) -> Event:
+    return msgspec.convert(record, Event)
 
 
-def to_development(message: event_pb2.Development) -> Development:
-    return Development(
-        id=message.id,
-        event=message.event_id,
-        post=_post(message.post),
-        keywords=tuple(message.keywords),
-        detect_time=_time(message, "detect_time"),
-        novelty=round(message.novelty, 3),
-        support=message.support,
-        stream=message.stream,
-    )
+def to_development(record: Record) -> Development:
+    return msgspec.convert(record, Development)
 
 
-def _post(message: post_pb2.Post) -> Post:
-    return Post(message.id, message.text, _time(message, "time"), message.author, message.stream)
+def event_record(message: event_pb2.Event) -> Record:
+    return {
+        "id": message.id,
+        "title": message.title,
+        "keywords": _keywords(message.keywords[:], 1000),
+        "size": message.size,
+        "first_time": _time(message, "first_time"),
+        "last_time": _time(message, "last_time"),
+        "detect_time": _time(message, "detect_time"),
+        "burst": round(message.burst, 2),
+        "score": round(message.score, 2),
+        "status": event_pb2.Event.Status.Name(message.status).lower(),
+        "merged_into": message.merged_into or None,
+        "stream": message.stream,
+        "first_post": _post(message.first_post) if message.HasField("first_post") else None,
+        "posts": list(map(_post, message.posts[:])),
+        "words": _keywords(message.words[:], 10_000),
+    }
+
+
+def development_record(message: event_pb2.Development) -> Record:
+    return {
+        "id": message.id,
+        "event": message.event_id,
+        "post": _post(message.post),
+        "keywords": message.keywords[:],
+        "detect_time": _time(message, "detect_time"),
+        "novelty": round(message.novelty, 3),
+        "support": message.support,
+        "stream": message.stream,
+    }
+
+
+def _keywords(words: list[event_pb2.Keyword], steps: int) -> list[Record]:
+    """With weights rounded to one in so many."""
+    return [{"word": word.word, "weight": round(word.weight * steps) / steps} for word in words]
+
+
+def _post(post: post_pb2.Post) -> Record:
+    time = _time(post, "time")
+    return {"id": post.id, "text": post.text, "time": time, "author": post.author, "stream": post.stream}
 
 
 def _time(message: event_pb2.Event | event_pb2.Development | post_pb2.Post, field: str) -> datetime | None:

@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from rosewire.readers import PostSource
-from rosewire.results import Event
+from rosewire.results import Event, to_event
 
 if TYPE_CHECKING:
     from rosewire.findings import Findings
@@ -37,9 +37,9 @@ def show_findings(findings: "Findings", source: PostSource, top: int, closing: s
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = _PIPE_WIDTH
-    events = [event for event in findings.events if not event.merged_into]
+    events = [event for event in findings.events if not event["merged_into"]]
     if events and top:
-        console.print(_table(events[:top]))
+        console.print(_table(list(map(to_event, events[:top]))))
     skipped = source.skipped + findings.repeats
     read = findings.in_events + findings.chatter + skipped
     lines = [

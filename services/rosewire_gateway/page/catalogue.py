@@ -52,7 +52,7 @@ class Entry(View):
 
 
 def counts_of(volume: Volume | None) -> Counts | None:
-    return Counts(min(volume.counts) * volume.step_ms, volume.step_ms, volume.dense()) if volume else None
+    return Counts(volume.first * volume.step_ms, volume.step_ms, volume.counts) if volume else None
 
 
 def count_events(db: sqlite3.Connection) -> int:

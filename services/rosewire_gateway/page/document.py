@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Iterable
 from importlib.resources import files
 from string import Template
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import msgspec
 _FOLDER = files("rosewire_gateway.page")
 _STYLES = ("base", "header", "overview", "plots", "event")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+)\.js";\n', re.MULTILINE)
+_ENCODER = msgspec.json.Encoder()
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
@@ -22,7 +24,15 @@ class Document(NamedTuple):
 
 def embeddable(value: object) -> bytes:
     """JSON without a `<`, so that no text in it can end the element that holds it."""
-    return msgspec.json.encode(value).replace(b"<", rb"\u003c")
+    return _escaped(_ENCODER.encode(value))
+
+
+def embeddable_lines(values: Iterable[object]) -> bytes:
+    return _escaped(_ENCODER.encode_lines(values))
+
+
+def _escaped(encoded: bytes) -> bytes:
+    return encoded.replace(b"<", rb"\u003c")
 
 
 def render(report: object = None) -> Document:

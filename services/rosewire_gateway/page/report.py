@@ -1,14 +1,13 @@
 """report.html: the page with a finished run's data inside it, as much as fits."""
 
 import sqlite3
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
 from msgspec import Raw
 
 from rosewire_gateway.page.catalogue import Entry, count_events, entries, leading_events
-from rosewire_gateway.page.document import embeddable, render
+from rosewire_gateway.page.document import embeddable, embeddable_lines, render
 from rosewire_gateway.page.story import story_of
 from rosewire_gateway.queries.posts import post_rows
 from rosewire_gateway.store.schema import connect
@@ -22,6 +21,7 @@ _EVENTS_SHARE = 2 / 3
 _LARGEST_SHARE = 1 / 20
 # The names and punctuation around one event and its posts.
 _FRAME_BYTES = 32
+_POSTS_AT_ONCE = 64
 
 
 def write_report(database: Path, path: Path, max_bytes: int = MAX_DATA_BYTES) -> None:
@@ -58,13 +58,10 @@ def _posts(db: sqlite3.Connection, sizes: dict[int, int], room: int) -> dict[int
     return posts
 
 
-def _fitting(rows: Iterable[tuple[object, ...]], room: int) -> tuple[bytes, bool]:
+def _fitting(rows: sqlite3.Cursor, room: int) -> tuple[bytes, bool]:
     """A JSON array of as many of the first posts as fit, and whether that is all of them."""
-    kept = []
-    for row in rows:
-        encoded = embeddable(row[2:])
-        room -= len(encoded) + 1
-        if room < 0:
-            break
-        kept.append(encoded)
-    return b"[%b]" % b",".join(kept), room >= 0
+    lines = bytearray()
+    while len(lines) <= room and (some := rows.fetchmany(_POSTS_AT_ONCE)):
+        lines += embeddable_lines([row[2:] for row in some])
+    kept = lines[: max(lines.rfind(b"\n", 0, max(room, 0)), 0)]
+    return b"[" + kept.replace(b"\n", b",") + b"]", len(lines) <= room

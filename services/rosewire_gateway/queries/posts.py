@@ -63,17 +63,18 @@ def count_posts(
     db: sqlite3.Connection, survivor: int, most_steps: int, times_ms: tuple[int, int] = ALL_TIME_MS
 ) -> Volume | None:
     """Counted from the posts, in time that grows with their number."""
-    [(untimed,)] = db.execute(f"SELECT min(untimed) FROM volumes WHERE event IN {MEMBERS}", (survivor,))
     chosen = f"FROM posts WHERE event IN {MEMBERS} AND time_ms >= ? AND time_ms < ?"
     values = (survivor, *times_ms)
-    [(first_ms, last_ms)] = db.execute(
-        f"SELECT (SELECT min(time_ms) {chosen}), (SELECT max(time_ms) {chosen})", values * 2
+    [(untimed, first_ms, last_ms)] = db.execute(
+        f"""SELECT (SELECT min(untimed) FROM volumes WHERE event IN {MEMBERS}),
+        (SELECT min(time_ms) {chosen}), (SELECT max(time_ms) {chosen})""",
+        (survivor, *values, *values),
     )
     if first_ms is None:
         return None
     step_ms = fitting_step(first_ms, last_ms, most_steps)
-    counts = db.execute(f"SELECT time_ms / ?, count() {chosen} GROUP BY 1", (step_ms, *values))
-    return Volume(bool(untimed), step_ms, dict(counts))
+    counts = db.execute(f"SELECT time_ms, count() {chosen} GROUP BY time_ms / ?", (*values, step_ms))
+    return Volume.counted(bool(untimed), first_ms, last_ms, step_ms, counts)
 
 
 def sparklines(db: sqlite3.Connection, survivors: Sequence[int]) -> dict[int, Volume]:
@@ -85,4 +86,4 @@ def sparklines(db: sqlite3.Connection, survivors: Sequence[int]) -> dict[int, Vo
         (json.dumps(survivors),),
     ):
         parts[survivor].append(Volume.from_row(*row))
-    return {survivor: Volume.summed(own) if own[1:] else own[0] for survivor, own in parts.items()}
+    return {survivor: Volume.summed(own) for survivor, own in parts.items()}

@@ -3,12 +3,22 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from dataclasses import dataclass
+from itertools import chain, islice, repeat
 
 import numpy as np
 
-from rosewire_gateway.store.documents import document, spaced_terms, spell_terms
-from rosewire_gateway.store.erasure import deleted_among, erase, note_quotes, quoted_ids, scrub, subject_of
+from rosewire_gateway.store.details import write_details
+from rosewire_gateway.store.documents import document, spaced_terms
+from rosewire_gateway.store.erasure import (
+    deleted_among,
+    erase,
+    has_deletes,
+    note_quotes,
+    quoted_ids,
+    scrub,
+    subject_of,
+)
 from rosewire_gateway.store.records import Delete, Record, Source
 from rosewire_gateway.store.slots import put_in_slot
 from rosewire_gateway.store.volume import add_volume
@@ -29,16 +39,31 @@ def _insert(db: sqlite3.Connection, table: str, *columns: Sequence[object]) -> N
         db.executemany(f"INSERT INTO {table} VALUES {', '.join([row] * rows)}", parameters)
 
 
+@dataclass(slots=True)
+class _EventRow:
+    number: int
+    version: int = 0
+    status: int | None = None
+    change: int | None = None
+
+
 class Batch:
+    """For one call of `write`. What several records would write in turn is gathered, and written at its end."""
+
     def __init__(self, db: sqlite3.Connection, now_s: int) -> None:
         self._db = db
         self._now_s = now_s
-        self._event_numbers: dict[str, int] = {}
+        self._has_deletes = False
+        self._events: dict[str, _EventRow] = {}
         self._source_numbers: dict[Source, int] = {}
+        self._heads: dict[int, int] = {}
+        self._quotes: set[tuple[str, int]] = set()
+        self._latest: dict[int, Event] = {}
 
     def write(self, records: Sequence[Record]) -> None:
         # Deletes go first, so that text which came with its own notice is never written.
         erase(self._db, (each.message for each in records if isinstance(each.message, Delete)), self._now_s)
+        self._has_deletes = has_deletes(self._db)
         self._write_posts([each.message for each in records if isinstance(each.message, EventPosts)])
         latest: dict[str, int] = {}
         for message, _, _ in records:
@@ -47,10 +72,11 @@ class Batch:
         for message, source, offset in records:
             if isinstance(message, Development):
                 self._write_development(message, source, offset)
-            elif isinstance(message, Event):
-                is_latest = message.version == latest[message.id]
-                if is_latest or message.status == Event.NEW:
-                    self._write_event(message, source, offset, is_latest)
+            elif isinstance(message, Event) and (
+                message.version == latest[message.id] or message.status == Event.NEW
+            ):
+                self._write_event(message, source, offset)
+        self._write_gathered()
 
     def source_number(self, source: Source) -> int:
         if source not in self._source_numbers:
@@ -59,32 +85,32 @@ class Batch:
             self._source_numbers[source] = found.fetchone()[0]
         return self._source_numbers[source]
 
-    def _event_number(self, event_id: str, stream: str) -> int:
+    def _event(self, event_id: str, stream: str) -> _EventRow:
         """The first message to name an event makes its row, whichever topic it came on."""
-        if event_id not in self._event_numbers:
-            self._db.execute(
-                "INSERT OR IGNORE INTO events (id, stream) VALUES (?, ?)",
-                (event_id, stream or DEFAULT_STREAM),
+        if event_id not in self._events:
+            found = self._db.execute(
+                "SELECT number, version, status, change FROM events WHERE id = ?", (event_id,)
             )
-            [(self._event_numbers[event_id],)] = self._db.execute(
-                """UPDATE events SET touched_s = ?, survivor = ifnull(survivor, number) WHERE id = ?
-                RETURNING number""",
-                (self._now_s, event_id),
-            )
-        return self._event_numbers[event_id]
+            if row := found.fetchone():
+                self._db.execute("UPDATE events SET touched_s = ? WHERE number = ?", (self._now_s, row[0]))
+            else:
+                row = self._db.execute("SELECT ifnull(max(number), 0) + 1 FROM events").fetchone()
+                self._db.execute(
+                    "INSERT INTO events (number, survivor, id, stream, touched_s) VALUES (?, ?, ?, ?, ?)",
+                    (*row, *row, event_id, stream or DEFAULT_STREAM, self._now_s),
+                )
+            self._events[event_id] = _EventRow(*row)
+        return self._events[event_id]
 
-    def _write_change(
-        self, change: Change, event: int, stream: str, source: Source, offset: int
-    ) -> int | None:
-        quoted = quoted_ids(subject_of(change))
-        note_quotes(self._db, event, quoted)
-        for notice in deleted_among(self._db, quoted):
-            if notice.stream == (stream or DEFAULT_STREAM):
-                scrub(subject_of(change), {notice.post_id})
+    def _write_change(self, change: Change, event: int, source: Source, offset: int) -> int | None:
+        subject = subject_of(change)
+        quoted = quoted_ids(subject)
+        self._quotes.update(zip(quoted, repeat(event)))
+        for notice in deleted_among(self._db, quoted) if self._has_deletes else ():
+            if notice.stream == (subject.stream or DEFAULT_STREAM):
+                scrub(subject, {notice.post_id})
         number = self.source_number(source)
-        self._db.execute(
-            "UPDATE sources SET head = max(ifnull(head, ?1), ?1) WHERE number = ?2", (offset, number)
-        )
+        self._heads[number] = max(offset, self._heads.get(number, offset))
         return self._db.execute(
             "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)",
             (number, offset, event, *put_in_slot(self._db, change)),
@@ -93,70 +119,59 @@ class Batch:
     def _write_development(self, development: Development, source: Source, offset: int) -> None:
         if self._db.execute("SELECT 1 FROM developments WHERE id = ?", (development.id,)).fetchone():
             return
-        event = self._event_number(development.event_id, development.stream)
-        change = self._write_change(
-            Change(development=development), event, development.stream, source, offset
-        )
+        event = self._event(development.event_id, development.stream).number
+        change = self._write_change(Change(development=development), event, source, offset)
         # Without times, the order of arrival is the story's order.
-        timed = development.post.HasField("time")
-        time_ms = development.post.time.ToMilliseconds() if timed else offset
+        post = development.post
+        time_ms = post.time.ToMilliseconds() if post.HasField("time") else offset
         self._db.execute(
             "INSERT INTO developments VALUES (?, ?, ?, ?)", (development.id, event, time_ms, change)
         )
 
-    def _write_event(self, event: Event, source: Source, offset: int, is_latest: bool) -> None:
-        number = self._event_number(event.id, event.stream)
-        version, status, replaced = self._db.execute(
-            "SELECT version, status, change FROM events WHERE number = ?", (number,)
-        ).fetchone()
-        if event.version <= version:
+    def _write_event(self, event: Event, source: Source, offset: int) -> None:
+        row = self._event(event.id, event.stream)
+        if event.version <= row.version:
             return
         summary = Change(event=event)
         for bulky in ("words", "embedding", "tree"):
             summary.event.ClearField(bulky)
-        change = self._write_change(summary, number, event.stream, source, offset)
-        if version and status != Event.NEW:
-            self._db.execute("DELETE FROM log WHERE number = ?", (replaced,))
-        self._db.execute(
-            """UPDATE events SET version = ?, status = ?, size = ?, score = ifnull(?, 0), first_ms = ?,
-            last_ms = ?, change = ? WHERE number = ?""",
-            (
-                *(event.version, event.status, event.size, event.score),
-                *(event.first_time.ToMilliseconds(), event.last_time.ToMilliseconds(), change, number),
-            ),
-        )
-        if is_latest:
-            self._write_details(number, event)
+        change = self._write_change(summary, row.number, source, offset)
+        if row.version and row.status != Event.NEW:
+            self._db.execute("DELETE FROM log WHERE number = ?", (row.change,))
+        row.version, row.status, row.change = event.version, event.status, change
+        self._latest[row.number] = event
         if event.merged_into:
             self._db.execute(
                 """UPDATE events SET survivor = (SELECT survivor FROM events WHERE number = ?)
                 WHERE survivor = ?""",
-                (self._event_number(event.merged_into, event.stream), number),
+                (self._event(event.merged_into, event.stream).number, row.number),
             )
 
-    def _write_details(self, number: int, event: Event) -> None:
-        self._db.execute(
-            "REPLACE INTO details VALUES (?, ?, ?, ?)",
+    def _write_gathered(self) -> None:
+        note_quotes(self._db, self._quotes)
+        self._db.executemany(
+            "UPDATE sources SET head = max(ifnull(head, ?2), ?2) WHERE number = ?1", self._heads.items()
+        )
+        latest = sorted(self._latest.items())
+        self._db.executemany(
+            """UPDATE events SET version = ?, status = ?, size = ?, score = ifnull(?, 0), first_ms = ?,
+            last_ms = ?, change = ? WHERE number = ?""",
             (
-                number,
-                np.array(event.embedding[:], "<f4").tobytes(),
-                Event(words=event.words).SerializeToString(),
-                Event(tree=event.tree).SerializeToString(),
+                (
+                    *(event.version, event.status, event.size, event.score),
+                    *(event.first_time.ToMilliseconds(), event.last_time.ToMilliseconds()),
+                    *(self._events[event.id].change, number),
+                )
+                for number, event in latest
             ),
         )
-        # Sorted, so that a mere change of weights leaves the index alone.
-        words = sorted({(word.term, word.word) for word in chain(event.words, event.keywords)})
-        terms = spell_terms([term for term, _ in words])
-        indexed = document(terms, " ".join([word for _, word in words]))
-        stored = self._db.execute("SELECT document FROM event_index WHERE rowid = ?", (number,)).fetchone()
-        if stored != (indexed,):
-            self._db.execute("REPLACE INTO event_index (rowid, document) VALUES (?, ?)", (number, indexed))
+        write_details(self._db, latest)
 
     def _first_deliveries(self, messages: Iterable[EventPosts]) -> Iterable[tuple[int, EventPosts]]:
         """Inherited posts are passed over: they are stored under the event that they first joined."""
         for message in messages:
             if message.posts.ids:
-                event = self._event_number(message.event_id, message.stream)
+                event = self._event(message.event_id, message.stream).number
                 noted = self._db.execute(
                     "INSERT OR IGNORE INTO deliveries VALUES (?, ?)", (event, message.version)
                 )
@@ -189,11 +204,11 @@ class Batch:
         untimed = (rows["flags"] & UNTIMED).tolist()
         terms = spaced_terms(texts, np.frombuffer(packed_tokens, TOKEN), rows["tokens"])
         shown: list[str | None] = list(texts)
-        if deleted := deleted_among(self._db, ids):
+        if self._has_deletes and (deleted := deleted_among(self._db, ids)):
             for index, (event, post_id) in enumerate(zip(events, ids, strict=True)):
                 if (streams[event], post_id) in deleted:
                     authors[index], shown[index], texts[index], terms[index] = None, None, "", ""
-                    note_quotes(self._db, event, [post_id])
+                    self._quotes.add((post_id, event))
 
         [(first,)] = self._db.execute("SELECT ifnull(max(number), 0) + 1 FROM posts")
         numbers = range(first, first + len(ids))

@@ -6,7 +6,7 @@ from typing import Self
 from rosewire_gateway.store.batch import Batch
 from rosewire_gateway.store.records import Delete, Message, Record, Source
 from rosewire_gateway.store.schema import (
-    POST_INDEXES,
+    LATE_INDEXES,
     TABLES,
     connect,
     put_in_place,
@@ -67,7 +67,7 @@ class BulkWriter:
 
     def close(self) -> None:
         self._flush(list(self._updates.values()))
-        self._db.executescript(POST_INDEXES)
+        self._db.executescript(LATE_INDEXES)
         if self._deletes:
             self._flush(self._deletes)
             self._db.executescript("INSERT INTO post_index (post_index) VALUES ('optimize'); VACUUM;")

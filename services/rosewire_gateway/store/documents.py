@@ -30,7 +30,8 @@ def spell_terms(terms: Array | Sequence[int]) -> str:
 def document(terms: str, text: str) -> str:
     if text.isascii() or not (runs := UNSPACED_RUN.findall(text)):
         return terms
-    return f"{terms} {' '.join(_GAP.join(runs))}"
+    # Replacing the empty string puts a space around every character.
+    return terms + _GAP.join(runs).replace("", " ")[:-1]
 
 
 def is_unspaced(texts: Sequence[str], tokens: Array, token_counts: Array) -> Array:

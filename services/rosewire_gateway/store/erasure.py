@@ -17,10 +17,12 @@ from rosewire_shared.v1.gateway_pb2 import Change
 _TITLE_KEYWORDS = 5
 
 
+def has_deletes(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM deletes LIMIT 1").fetchone() is not None
+
+
 def deleted_among(db: sqlite3.Connection, post_ids: list[str]) -> set[Delete]:
     """A notice may name a post by the id that it came with, which its edited copies share."""
-    if not db.execute("SELECT 1 FROM deletes LIMIT 1").fetchone():
-        return set()
     # In hexadecimal, as SQLite's JSON would cut an id short at a NUL.
     asked = [(post_id, delete_key(name)) for post_id in post_ids for name in known_ids(post_id)]
     listed = json.dumps([key for _, key in asked])
@@ -32,10 +34,11 @@ def delete_key(post_id: str) -> str:
     return post_id.encode().hex()
 
 
-def note_quotes(db: sqlite3.Connection, event: int, post_ids: Iterable[str]) -> None:
+def note_quotes(db: sqlite3.Connection, quotes: Iterable[tuple[str, int]]) -> None:
+    """Each is a post's id and an event's number."""
     db.executemany(
         "INSERT OR IGNORE INTO quotes VALUES (?, ?)",
-        [(delete_key(name), event) for post_id in post_ids for name in known_ids(post_id)],
+        sorted([(delete_key(name), event) for post_id, event in quotes for name in known_ids(post_id)]),
     )
 
 
@@ -46,7 +49,7 @@ def subject_of(change: Change) -> Event | Development:
 def quoted_ids(message: Event | Development) -> list[str]:
     if isinstance(message, Development):
         return [message.post.id]
-    return [message.first_post.id, *(post.id for post in message.posts)]
+    return [message.first_post.id, *[post.id for post in message.posts[:]]]
 
 
 def scrub(message: Event | Development, deleted_ids: set[str]) -> bool:
@@ -124,5 +127,5 @@ def _blank_posts(db: sqlite3.Connection, stream: str, post_id: str) -> list[tupl
             terms = zeroblob(length(terms)), text = zeroblob(length(CAST(text AS BLOB))) WHERE number = ?""",
             (number,),
         )
-        note_quotes(db, event, [post_id])
+        note_quotes(db, [(post_id, event)])
     return [(number, terms, text) for number, _, terms, text in rows]

@@ -36,10 +36,6 @@ CREATE TABLE events (
     version INT NOT NULL DEFAULT 0, status INT, size INT, score REAL, first_ms INT, last_ms INT, change INT
 );
 CREATE INDEX events_by_survivor ON events (survivor);
-CREATE INDEX events_by_score ON events (score, id);
-CREATE INDEX events_by_size ON events (size, id);
-CREATE INDEX events_by_first ON events (first_ms, id);
-CREATE INDEX events_by_last ON events (last_ms, id);
 
 -- The bulky fields of the latest version. words and tree are Event messages with that field alone.
 CREATE TABLE details (event INTEGER PRIMARY KEY, embedding BLOB, words BLOB, tree BLOB);
@@ -82,7 +78,11 @@ CREATE INDEX quotes_by_event ON quotes (event);
 NOT_DELETED = "typeof(text) = 'text'"
 
 # Apart, since building them after a bulk load is quicker than keeping them up.
-POST_INDEXES = """
+LATE_INDEXES = """
+CREATE INDEX events_by_score ON events (score, id);
+CREATE INDEX events_by_size ON events (size, id);
+CREATE INDEX events_by_first ON events (first_ms, id);
+CREATE INDEX events_by_last ON events (last_ms, id);
 CREATE INDEX posts_by_event ON posts (event, time_ms, key);
 CREATE INDEX posts_by_id ON posts (id);
 """

@@ -2,10 +2,9 @@
 
 import sqlite3
 from array import array
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Self
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import NamedTuple, Self
 
 from rosewire_shared.durations import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS
 from rosewire_shared.v1.gateway_pb2 import Timeline
@@ -24,47 +23,55 @@ def fitting_step(first_ms: int, last_ms: int, most: int, least_ms: int = 0) -> i
     return next(step for step in _STEPS_MS if step >= least_ms and last_ms // step - first_ms // step < most)
 
 
-@dataclass
-class Volume:
-    """counts[n] is the number of posts from n steps after 1970."""
+class Volume(NamedTuple):
+    """counts[n] is the number of posts from first + n steps after 1970."""
 
     untimed: bool
-    step_ms: int = 1
-    counts: dict[int, int] = field(default_factory=dict)
+    step_ms: int
+    first: int
+    counts: list[int]
 
     @classmethod
     def from_row(cls, untimed: int, step_ms: int, first: int, counts: bytes) -> Self:
-        return cls(bool(untimed), step_ms, dict(enumerate(array("I", counts), first)))
+        return cls(bool(untimed), step_ms, first, array("I", counts).tolist())
+
+    @classmethod
+    def counted(
+        cls, untimed: bool, first_ms: int, last_ms: int, step_ms: int, posts: Iterable[tuple[int, int]]
+    ) -> Self:
+        """From pairs of a time and a number of posts."""
+        first = first_ms // step_ms
+        counts = [0] * (last_ms // step_ms - first + 1)
+        for time_ms, count in posts:
+            counts[time_ms // step_ms - first] += count
+        return cls(untimed, step_ms, first, counts)
 
     @classmethod
     def summed(cls, parts: list[Self]) -> Self:
-        first_ms = min(min(part.counts) * part.step_ms for part in parts)
-        last_ms = max(max(part.counts) * part.step_ms for part in parts)
+        if len(parts) == 1:
+            return parts[0]
+        posts = [
+            (number * part.step_ms, count)
+            for part in parts
+            for number, count in enumerate(part.counts, part.first)
+            if count
+        ]
+        (first_ms, _), (last_ms, _) = min(posts), max(posts)
         step_ms = fitting_step(first_ms, last_ms, SPARKLINE_STEPS, max(part.step_ms for part in parts))
-        counts: dict[int, int] = {}
-        for part in parts:
-            for number, count in part.counts.items():
-                coarse = number * part.step_ms // step_ms
-                counts[coarse] = counts.get(coarse, 0) + count
-        return cls(all(part.untimed for part in parts), step_ms, counts)
-
-    def dense(self) -> list[int]:
-        return [self.counts.get(number, 0) for number in range(min(self.counts), max(self.counts) + 1)]
+        return cls.counted(all(part.untimed for part in parts), first_ms, last_ms, step_ms, posts)
 
     def to_timeline(self) -> Timeline:
-        timeline = Timeline(counts=self.dense())
+        timeline = Timeline(counts=self.counts)
         if not self.untimed:
-            timeline.start_time.FromMilliseconds(min(self.counts) * self.step_ms)
+            timeline.start_time.FromMilliseconds(self.first * self.step_ms)
             timeline.step.FromMilliseconds(self.step_ms)
         return timeline
 
 
 def add_volume(db: sqlite3.Connection, event: int, untimed: bool, times_ms: Sequence[int]) -> None:
     stored = db.execute("SELECT untimed, step_ms, first, counts FROM volumes WHERE event = ?", (event,))
-    step_ms = fitting_step(min(times_ms), max(times_ms), SPARKLINE_STEPS)
-    added = Volume(untimed, step_ms, Counter([time_ms // step_ms for time_ms in times_ms]))
-    total = Volume.summed([added, *(Volume.from_row(*row) for row in stored)])
-    db.execute(
-        "REPLACE INTO volumes VALUES (?, ?, ?, ?, ?)",
-        (event, total.untimed, total.step_ms, min(total.counts), array("I", total.dense()).tobytes()),
-    )
+    first_ms, last_ms = min(times_ms), max(times_ms)
+    step_ms = fitting_step(first_ms, last_ms, SPARKLINE_STEPS)
+    added = Volume.counted(untimed, first_ms, last_ms, step_ms, zip(times_ms, repeat(1)))
+    *head, counts = Volume.summed([added, *(Volume.from_row(*row) for row in stored)])
+    db.execute("REPLACE INTO volumes VALUES (?, ?, ?, ?, ?)", (event, *head, array("I", counts).tobytes()))

@@ -12,7 +12,7 @@ from rosewire_gateway.store import upkeep
 from rosewire_gateway.store.batch import Batch
 from rosewire_gateway.store.records import Record, Source
 from rosewire_gateway.store.schema import (
-    POST_INDEXES,
+    LATE_INDEXES,
     TABLES,
     check_format,
     connect,
@@ -130,7 +130,7 @@ def _open(path: Path) -> sqlite3.Connection:
     if not path.exists():
         draft = start_draft(path)
         db = connect(draft, "rwc")
-        db.executescript(f"BEGIN; {TABLES} {POST_INDEXES} COMMIT; PRAGMA journal_mode = WAL;")
+        db.executescript(f"BEGIN; {TABLES} {LATE_INDEXES} COMMIT; PRAGMA journal_mode = WAL;")
         db.close()
         put_in_place(draft, path)
     check_format(path)
