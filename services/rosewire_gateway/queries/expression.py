@@ -25,7 +25,7 @@ def match_expression(reading: Reading, query: str) -> str:
 
 
 def _phrases(reading: Reading, query: str) -> list[str]:
-    texts, tokens, counts, _ = reading.store.analyse(query)
+    texts, tokens, counts, *_ = reading.store.analyse(query)
     unspaced = is_unspaced(texts, tokens, counts)
     # Without its parts, #FloodRelief also finds #floodrelief.
     phrases = spell_terms(tokens["term"][~unspaced & (tokens["flags"] & PART == 0)]).split()
