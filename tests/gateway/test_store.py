@@ -77,7 +77,7 @@ def live_writer(path):
 def expected(tmp_path_factory):
     result = answers(write_bulk(tmp_path_factory.mktemp("bulk") / "rosewire.db"))
     assert (result["event"].id, result["event"].version, len(result["posts"])) == ("a", 3, 11)
-    assert sum(result["sparklines"][0].dense()) == 12
+    assert sum(result["sparklines"][0].counts) == 12
     return result
 
 
