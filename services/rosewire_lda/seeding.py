@@ -109,7 +109,7 @@ def _add_post(
 def _nominate(table: TopicTable, words: Array, weights: Array, scratch: _Scratch, least: float) -> None:
     """The topics that the postings suggest are nearest."""
     votes, voted, nominees, nominee_votes = scratch[:4]
-    count = np.uint32(0)
+    count = np.uint32(0)  # Unsigned indices need no check for counting from the end.
     for position in range(len(words)):
         postings, weight = table.postings[words[position]], weights[position]
         for place in range(POSTINGS):
@@ -124,8 +124,8 @@ def _nominate(table: TopicTable, words: Array, weights: Array, scratch: _Scratch
     for index in range(count):
         slot = np.uint32(voted[index])
         if votes[slot] > nominee_votes[-1]:
-            rank_into(nominees, nominee_votes, slot, votes[slot])
-            expect_topic(table, slot)
+            rank_into(nominees, nominee_votes, voted[index], votes[slot])
+            expect_topic(table, voted[index])
         votes[slot] = 0
 
 

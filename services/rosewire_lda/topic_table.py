@@ -221,9 +221,9 @@ def post_word(table: TopicTable, slot: int, word: int, weight: float) -> None:
 @inner_kernel
 def _place_for(postings: Array, slot: int) -> int:
     """The topic's own place, or else the first of the weakest. Without a branch, as none could be predicted."""
-    least = np.int64(1) << 62
+    least = 1 << 62
     for place in range(POSTINGS):
         # Floats that are not negative order as their bits do.
-        bits = np.int64(np.float32(postings[place].strength).view(np.int32))
+        bits = int(np.float32(postings[place].strength).view(np.int32))
         least = min(least, (0 if postings[place].topic == slot else bits) * POSTINGS + place)
-    return int(least & (POSTINGS - 1))
+    return least & (POSTINGS - 1)

@@ -43,6 +43,7 @@ class Rebuilt(NamedTuple):
 class _Tree(NamedTuple):
     leaves: list[Leaf]
     words: bytes
+    last_hours: float
 
 
 class Forest:
@@ -58,21 +59,27 @@ class Forest:
         now_hours = now_ms / HOUR_MS
         retired = self._expire(now_hours)
         changed, post_leaves = self._take_in(news)
-        leaves = self._open_trees(changed)
-        nodes, words = build_forest(*as_arrays(leaves), tuning)
-        if folded := self._fold(leaves, nodes["root"], now_hours):
-            retired += folded.items()
-            leaves = [leaf for leaf in leaves if leaf.id not in folded]
+        leaves = self._open_trees(changed, tuning)
+        trees = _grouped(leaves, [leaf.tree or -leaf.id for leaf in leaves])
+        folded: dict[int, int] = {}
+        for _ in range(2):
+            newly = self._fold(trees, now_hours)
+            folded = {leaf: newly.get(into, into) for leaf, into in folded.items()} | newly
+            leaves = [leaf for leaf in leaves if leaf.id not in newly]
             nodes, words = build_forest(*as_arrays(leaves), tuning)
-            post_leaves = np.array([folded.get(leaf, leaf) for leaf in post_leaves.tolist()], np.uint64)
+            trees = _grouped(leaves, nodes["root"][: len(leaves)].tolist())
+            if max(map(len, trees.values()), default=0) <= tuning.urgent_leaves:
+                break
+        retired += folded.items()
+        post_leaves = np.array([folded.get(leaf, leaf) for leaf in post_leaves.tolist()], np.uint64)
         roots = np.flatnonzero(nodes["merged_into"] == NONE)
         root_words = dict(zip(roots.tolist(), words.take(roots).packed(), strict=True))
-        for root, members in _by_root(leaves, nodes["root"]).items():
+        for root, members in trees.items():
             self._plant(members, root_words[root])
         return Rebuilt(nodes, words, post_leaves, retired)
 
     def _plant(self, leaves: list[Leaf], words: bytes) -> None:
-        self._trees[leaves[0].id] = _Tree(leaves, words)
+        self._trees[leaves[0].id] = _Tree(leaves, words, max(leaf.last_hours for leaf in leaves))
         for leaf in leaves:
             leaf.tree = leaves[0].id
 
@@ -110,20 +117,20 @@ class Forest:
             self._leaves[topic].link(second)
         return changed, np.array([leaf.id for leaf in changed], np.uint64)[of_post]
 
-    def _open_trees(self, changed: list[Leaf]) -> list[Leaf]:
+    def _open_trees(self, changed: list[Leaf], tuning: TreeTuning) -> list[Leaf]:
         """Take down the trees that hold or resemble these leaves, and give all the leaves to be placed."""
         opened = [self._trees.pop(tree) for tree in dict.fromkeys(leaf.tree for leaf in changed) if tree]
         fresh = [leaf for leaf in changed if not leaf.tree]
         if changed and self._trees:
             seekers = [tree.words for tree in opened] + [leaf.words for leaf in changed]
-            opened += [self._trees.pop(tree) for tree in self._trees_near(seekers)]
+            opened += [self._trees.pop(tree) for tree in self._trees_near(seekers, tuning)]
         # The latest come last, so that their view of each word's burst and background counts.
         return sorted(
             [leaf for tree in opened for leaf in tree.leaves] + fresh, key=lambda leaf: leaf.last_hours
         )
 
-    def _trees_near(self, rows: list[bytes]) -> list[int]:
-        tuning, seekers = self._tuning, Numbering(WordRows.from_packed(rows))
+    def _trees_near(self, rows: list[bytes], tuning: TreeTuning) -> list[int]:
+        seekers = Numbering(WordRows.from_packed(rows))
         trees = seekers.vectors_of(WordRows.from_packed([tree.words for tree in self._trees.values()]))
         # Indexing the few and scanning the many; each seeker then keeps its best few trees.
         found, cosines = nearest(
@@ -142,10 +149,10 @@ class Forest:
         ids = list(self._trees)
         return [ids[tree] for tree in np.unique(near[order[is_best]]).tolist()]
 
-    def _fold(self, leaves: list[Leaf], roots: Array, now_hours: float) -> dict[int, int]:
+    def _fold(self, trees: dict[int, list[Leaf]], now_hours: float) -> dict[int, int]:
         """In each overgrown tree, fold the lesser leaves into the nearest of the rest. Gives their ids, paired."""
         folded = {}
-        for members in _by_root(leaves, roots).values():
+        for members in trees.values():
             if len(members) <= self._tuning.most_leaves:
                 continue
             members.sort(
@@ -171,9 +178,7 @@ class Forest:
         if excess <= 0 and now_hours - self._expired_hours < self._horizon_hours / _EXPIRIES_PER_HORIZON:
             return []
         self._expired_hours = now_hours
-        quiet = {
-            key: now_hours - max(leaf.last_hours for leaf in tree.leaves) for key, tree in self._trees.items()
-        }
+        quiet = {key: now_hours - tree.last_hours for key, tree in self._trees.items()}
         doomed = [key for key, hours in quiet.items() if hours > self._horizon_hours]
         if excess > 0:
             worth = {
@@ -201,8 +206,8 @@ class Forest:
             self._leaves.update((leaf.topic, leaf) for leaf in leaves)
 
 
-def _by_root(leaves: list[Leaf], roots: Array) -> dict[int, list[Leaf]]:
+def _grouped(leaves: list[Leaf], trees: list[int]) -> dict[int, list[Leaf]]:
     members = defaultdict(list)
-    for leaf, root in zip(leaves, roots[: len(leaves)].tolist(), strict=True):
-        members[root].append(leaf)
+    for leaf, tree in zip(leaves, trees, strict=True):
+        members[tree].append(leaf)
     return members

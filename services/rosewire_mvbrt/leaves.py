@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rosewire_mvbrt.rose_tree import LEAF, LINK
+from rosewire_mvbrt.timing import pooled
 from rosewire_shared.compiled import Array
 from rosewire_shared.word_rows import WordRows
 
@@ -26,10 +27,10 @@ class Leaf:
     links: dict[int, float] = field(default_factory=dict)
 
     def add_posts(self, size: int, mean_hours: float, variance: float, last_hours: float) -> None:
-        share, gap = size / (self.size + size), mean_hours - self.mean_hours
         self.size += size
-        self.mean_hours += share * gap
-        self.variance = (1 - share) * self.variance + share * variance + share * (1 - share) * gap**2
+        self.mean_hours, self.variance = pooled(
+            self.mean_hours, self.variance, mean_hours, variance, size / self.size
+        )
         self.last_hours = max(self.last_hours, last_hours)
 
     def link(self, topic: int) -> None:

@@ -132,7 +132,9 @@ def _accumulate(
         if word >= 0:
             weight = queries.weights[entry]
             for posting in range(np.uint64(starts[word]), np.uint64(starts[word + 1])):
-                member = np.uint32(members[posting])  # Unsigned, it needs no check for counting from the end.
+                member = np.uint32(
+                    members[posting]
+                )  # Unsigned indices need no check for counting from the end.
                 met[count] = member
                 count += dots[member] == 0
                 dots[member] += strengths[posting] * weight + np.float32(1e-12)

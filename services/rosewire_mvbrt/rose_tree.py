@@ -11,6 +11,7 @@ import numpy as np
 
 from rosewire_mvbrt.marginal import EVIDENCE, best_merge, pooling_gain
 from rosewire_mvbrt.neighbours import Numbering, Vectors, nearest
+from rosewire_mvbrt.timing import pooled, time_agreement
 from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.compiled import Array, inner_kernel, kernel
 from rosewire_shared.trees import COLLAPSE, LEFT_ABSORB, NODE, NONE, RIGHT_ABSORB
@@ -186,7 +187,8 @@ def objective(work: _Work, left: int, right: int, merged: int, tuning: TreeTunin
         dot += work.spread[vectors.words[entry]] * vectors.weights[entry]
     cosine = dot / (vectors.norms[left] * vectors.norms[right])
     similarity = (1 - tuning.sigma) * cosine + tuning.sigma * _feed_overlap(work, left, right)
-    similarity *= _time_agreement(work.extents, left, right, tuning)
+    one, two = work.extents[left], work.extents[right]
+    similarity *= time_agreement(one.mean_hours - two.mean_hours, one.variance + two.variance, tuning)
     # Large nodes have averaged out their noise, so unrelated ones are more alike than unrelated posts are.
     smaller = min(work.nodes[left].size, work.nodes[right].size)
     largeness = (smaller - 1) / (smaller - 1 + tuning.large_posts)
@@ -220,16 +222,6 @@ def _feed_overlap(work: _Work, left: int, right: int) -> float:
     return float(min(shared / work.nodes[small].size, 1.0))
 
 
-@inner_kernel
-def _time_agreement(extents: Array, left: int, right: int, tuning: TreeTuning) -> float:
-    """A third view: the same words on another day are less likely to be the same event."""
-    first, second = extents[left], extents[right]
-    gap = (first.mean_hours - second.mean_hours) ** 2 / (
-        first.variance + second.variance + tuning.time_hours**2
-    )
-    return float(tuning.time_floor + (1 - tuning.time_floor) / (1 + gap))
-
-
 @kernel
 def _merge(work: _Work, left: int, right: int, merged: int) -> None:
     """Make the node that `objective` has just scored."""
@@ -240,9 +232,9 @@ def _merge(work: _Work, left: int, right: int, merged: int) -> None:
     second.dissolved = node.relation in (RIGHT_ABSORB, COLLAPSE)
 
     one, other, extent = work.extents[left], work.extents[right], work.extents[merged]
-    share, gap = second.size / node.size, other.mean_hours - one.mean_hours
-    extent.mean_hours = one.mean_hours + share * gap
-    extent.variance = (1 - share) * one.variance + share * other.variance + share * (1 - share) * gap**2
+    extent.mean_hours, extent.variance = pooled(
+        one.mean_hours, one.variance, other.mean_hours, other.variance, second.size / node.size
+    )
     extent.first_link, extent.last_link = one.first_link, one.last_link
     _chain(work, merged, other.first_link, other.last_link)
     _add_counts(work, left, right, merged)

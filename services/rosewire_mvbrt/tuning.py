@@ -34,8 +34,15 @@ class TreeTuning(NamedTuple):
     neighbours: int = 6  # Candidates for each node.
     open_cosine: float = 0.07  # A changed leaf has the trees this near it rebuilt,
     open_trees: int = 3  # but no more than so many.
+    chatter_open_cosine: float = (
+        0.15  # Added where the stream is mostly chatter, and its events lie far apart.
+    )
     most_leaves: int = 14  # A tree with more is folded
-    kept_leaves: int = 9  # down to so many.
+    kept_leaves: int = 9  # down to so many:
+    urgent_leaves: int = (
+        14  # at once if it has more than this, which takes a second build; else when next rebuilt.
+    )
+    chatter_urgent_leaves: int = 26  # Added where the stream is mostly chatter.
     episode_hours: float = 12.0  # A topic's posts this long after its others start a new leaf.
 
     def for_stream(self, event_share: float, timed: bool) -> "TreeTuning":
@@ -45,4 +52,6 @@ class TreeTuning(NamedTuple):
         return self._replace(
             least_similarity=strictness * self.least_similarity,
             large_similarity=strictness * self.large_similarity,
+            open_cosine=self.open_cosine + self.chatter_open_cosine * (1 - event_share),
+            urgent_leaves=self.urgent_leaves + round(self.chatter_urgent_leaves * (1 - event_share)),
         )

@@ -5,6 +5,8 @@ import numpy as np
 from rosewire_shared.compiled import Array, inner_kernel, kernel, scramble
 from rosewire_shared.trees import EMBEDDING_SIZE, NONE
 
+_BITS = (1 << np.arange(32)).astype(np.uint32)
+
 
 @kernel
 def project(offsets: Array, words: Array) -> Array:
@@ -12,14 +14,22 @@ def project(offsets: Array, words: Array) -> Array:
     vectors = np.zeros((len(offsets) - 1, EMBEDDING_SIZE), np.float32)
     for row in range(len(vectors)):
         for word in words[offsets[row] : offsets[row + 1]]:
-            bits, weight = word.term, word.weight
+            bits = word.term
             for block in range(0, EMBEDDING_SIZE, 64):
                 bits = scramble(bits)
-                target = vectors[row, block : block + 64]
-                for bit in range(64):
-                    target[bit] += weight if (bits >> np.uint64(bit)) & np.uint64(1) else -weight
+                _add_signs(vectors[row, block : block + 32], np.uint32(bits), word.weight)
+                _add_signs(
+                    vectors[row, block + 32 : block + 64], np.uint32(bits >> np.uint64(32)), word.weight
+                )
         _normalise(vectors[row])
     return vectors
+
+
+@inner_kernel
+def _add_signs(axes: Array, bits: np.uint32, weight: np.float32) -> None:
+    """Bits as wide as the floats, so that it compiles to vector code."""
+    for axis in range(len(axes)):
+        axes[axis] += weight if np.uint32(bits & _BITS[axis]) else -weight
 
 
 @kernel

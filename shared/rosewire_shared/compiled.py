@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = np.ndarray[Any, np.dtype[Any]]
@@ -25,6 +26,11 @@ def inner_kernel(function: Function) -> Function:
     passing every field of every array.
     """
     return cast(Function, numba.njit(nogil=True, error_model="numpy", _nrt=False, forceinline=True)(function))
+
+
+def also_kernel(function: Function) -> Function:
+    """A plain function that kernels can call too."""
+    return cast(Function, register_jitable(function))
 
 
 @inner_kernel
@@ -85,9 +91,8 @@ def cut_bytes(records: Array, offsets: Array) -> list[bytes]:
 
 def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Array:
     """It starts on a cache line, so that rows which fill whole lines touch no others."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
+    memory = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
 
 
 def unpack(data: bytes, dtype: Any) -> Array:

@@ -31,9 +31,9 @@ from rosewire_shared.kafka.records import Record
 from rosewire_shared.kafka.retries import patiently
 from rosewire_shared.kafka.snapshots import Saved, SnapshotStore
 from rosewire_shared.kafka.topics import Service
-from rosewire_shared.kafka.worker import StageWorker, Worker
+from rosewire_shared.kafka.worker import Input, StageWorker, Worker
 from rosewire_shared.settings.root import Settings
-from rosewire_shared.stage import Input, Stage
+from rosewire_shared.stage import Stage
 
 # A snapshot waits until a replay would cost this many times as much: overhead against time to recover.
 WORK_PER_SNAPSHOT = 15
