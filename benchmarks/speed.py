@@ -146,7 +146,7 @@ class Benchmark:
         yield f"the same on noisy: {self.noisy_cost.wall_s / self.per_post(self.data('noisy'), 2).wall_s:.2f} times"
 
     def giant(self):
-        """Every other post is from the largest event of event2012, its halves shuffled; 5,700 posts a second."""
+        """After ten seconds, two posts in three are from the largest event of event2012, its halves shuffled; 5,700 posts a second."""
         posts, rng = read_posts(self.data("event2012")), random.Random(0)
         labels = [post["event"] for post in posts]
         largest = max(set(labels), key=labels.count)
@@ -158,7 +158,7 @@ class Benchmark:
                 mixed = " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
                 yield (
                     1_700_000_000_000 + number * 1000 // 5700,
-                    mixed if number % 2 and number > 57_000 else text,
+                    mixed if number % 3 and number > 57_000 else text,
                 )
 
         cost = self.detect(

@@ -17,7 +17,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
 
@@ -27,8 +27,11 @@ from large_input import endless_posts
 from rosewire.client import Event, Subscriber
 from rosewire.local.broker import LocalBroker, free_port
 from rosewire_shared.kafka.connection import new_producer, open_admin
+from rosewire_shared.kafka.log_reader import LogReader
 from rosewire_shared.kafka.status import read_status
 from rosewire_shared.settings.root import Settings
+from rosewire_shared.stage import Channel
+from rosewire_shared.v1.pipeline_pb2 import TermBatch
 
 SLICE_S = 0.05
 REPORT_S = 5
@@ -64,8 +67,8 @@ def cpu_s(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def peak_mb(pid):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1024
+def memory_mb(pid, field="VmHWM"):
+    return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1024
 
 
 def start_services(stack, broker, scratch):
@@ -94,16 +97,27 @@ def time_events(kafka, delays_s, stop):
                     delays_s[tick_end_s].append(time.time() - tick_end_s)
 
 
-def report_lag(settings, is_publishing):
+def report_lag(settings, is_publishing, service_pids):
     started = time.monotonic()
     with open_admin(settings.kafka) as admin:
         while True:
             time.sleep(REPORT_S)
             was_publishing = is_publishing()
             lags = {each.service: each.lag for each in read_status(admin, settings).services}
-            print(f"{time.monotonic() - started:4.0f} s  lag in records: {lags}", flush=True)
+            memory = sum(memory_mb(pid, "VmRSS") for pid in service_pids)
+            print(f"{time.monotonic() - started:4.0f} s  {memory:,} MB  lag in records: {lags}", flush=True)
             if not was_publishing and not any(lags.values()):
                 return
+
+
+def count_arrivals(kafka, posts):
+    """How often each post is in the log that lda has read to its end."""
+    arrivals = np.zeros(posts, np.int64)
+    with closing(LogReader(kafka)) as reader:
+        for record in reader.read(Channel.TERMS, 0, reader.bounds(Channel.TERMS, 0)):
+            for part in reader.message(record, TermBatch).streams:
+                np.add.at(arrivals, list(map(int, part.posts.ids)), 1)
+    return arrivals
 
 
 def main():
@@ -122,9 +136,8 @@ def main():
         publisher = context.Process(target=publish, args=(settings.kafka, arguments, ready, go))
         publisher.start()
         stack.callback(publisher.kill)
-        pids = {"publisher": publisher.pid, "broker": broker.process.pid} | start_services(
-            stack, broker, scratch
-        )
+        services = start_services(stack, broker, scratch)
+        pids = {"publisher": publisher.pid, "broker": broker.process.pid} | services
         subscriber = threading.Thread(target=time_events, args=(settings.kafka, delays_s, stop))
         subscriber.start()
         stack.callback(subscriber.join)
@@ -132,12 +145,14 @@ def main():
         ready.wait()
         before = {name: cpu_s(pid) for name, pid in pids.items()}
         go.set()
-        report_lag(settings, ready.is_set)
-        posts = arguments.rate * arguments.seconds + arguments.burst
+        report_lag(settings, ready.is_set, services.values())
+        posts = int(arguments.rate * arguments.seconds) + arguments.burst
         costs_us = {name: (cpu_s(pid) - before[name]) / posts * 1e6 for name, pid in pids.items()}
         total_us = sum(costs_us.values())
         for name, pid in pids.items():
-            print(f"{name:<10} {costs_us[name]:6.1f} µs of CPU a post  {peak_mb(pid):5,} MB at most")
+            print(f"{name:<10} {costs_us[name]:6.1f} µs of CPU a post  {memory_mb(pid):5,} MB at most")
+        arrivals = count_arrivals(settings.kafka, posts)
+    print(f"of {posts:,} posts, {np.sum(arrivals == 0):,} were lost and {np.sum(arrivals > 1):,} came twice")
     print(f"in all     {total_us:6.1f} µs, or {total_us * arguments.rate / 1e6:.2f} cores")
     if delays_s:
         every = np.concatenate(list(delays_s.values()))

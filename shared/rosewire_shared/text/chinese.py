@@ -9,6 +9,7 @@ from rosewire_shared.text.characters import spell
 from rosewire_shared.text.scanner import CHINESE_RUN, END, FLAGS, START
 
 Cut = Callable[[str], list[str]]
+_RUNS_AT_ONCE = 500  # Few enough for their words to stay in the processor's cache.
 
 
 def quick_cut(text: str) -> list[str]:
@@ -23,8 +24,9 @@ def cut_runs(folded: Array, spans: Array, span_offsets: Array, cut: Cut = quick_
     runs = _gather_runs(folded, spans)
     if len(runs) == 0:
         return spans, span_offsets
-    words = cut(spell(runs))
-    return _split_runs(spans, span_offsets, np.fromiter(map(len, words), np.int64, len(words)))
+    pieces = np.split(runs, np.flatnonzero(runs == ord(" "))[_RUNS_AT_ONCE::_RUNS_AT_ONCE] + 1)
+    lengths = [np.fromiter(map(len, words), np.int64, len(words)) for words in map(cut, map(spell, pieces))]
+    return _split_runs(spans, span_offsets, np.concatenate(lengths))
 
 
 @kernel
