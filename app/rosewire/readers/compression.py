@@ -1,7 +1,6 @@
 """A file's bytes, unpacked if need be."""
 
 import bz2
-import gzip
 import io
 import lzma
 import re
@@ -9,7 +8,10 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from typing import IO, Any
+
+from isal import isal_zlib
 
 from rosewire.readers.limits import BLOCK_BYTES
 from rosewire_shared.records.options import UnclearInputError
@@ -19,8 +21,10 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+_GZIP_SIGNATURE = b"\x1f\x8b"
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
+_DAMAGED: Any = (isal_zlib.error, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 _OPENERS: dict[bytes, Any] = {
-    rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
     rb"\x28\xb5\x2f\xfd": zstd.open,
@@ -34,27 +38,45 @@ class Unpacked:
         self.is_cut_short = False
         self._least = 1 if is_live else BLOCK_BYTES
         self._stream: Any = io.BufferedReader(stream)
-        start = self._stream.peek(8)
-        for signature, opener in _OPENERS.items():
-            if re.match(signature, start):
-                self._stream = opener(self._stream)
 
     def __iter__(self) -> Iterator[bytes]:
         pieces, size = [], 0
-        while piece := self._read():
-            pieces.append(piece)
-            size += len(piece)
-            if size >= self._least:
-                yield b"".join(pieces)
-                pieces, size = [], 0
-        if pieces:
-            yield b"".join(pieces)
-
-    def _read(self) -> bytes:
         try:
-            return bytes(self._stream.read1(BLOCK_BYTES))
+            for piece in _pieces(self._stream):
+                pieces.append(piece)
+                size += len(piece)
+                if size >= self._least:
+                    yield b"".join(pieces)
+                    pieces, size = [], 0
         except EOFError:
             self.is_cut_short = True
-            return b""
-        except (zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile) as error:
+        except _DAMAGED as error:
             raise UnclearInputError(f"it cannot be unpacked ({error})") from None
+        if size:
+            yield b"".join(pieces)
+
+
+def _pieces(stream: Any) -> Iterator[bytes]:
+    start = stream.peek(8)
+    for signature, opener in _OPENERS.items():
+        if re.match(signature, start):
+            stream = opener(stream)
+    pieces = iter(partial(stream.read1, BLOCK_BYTES), b"")
+    return _gunzip(pieces) if start.startswith(_GZIP_SIGNATURE) else pieces
+
+
+def _gunzip(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """ISA-L is over twice as quick as zlib, but its own file reader drops the last posts before a cut."""
+    member = None
+    for piece in pieces:
+        # A file may be several joined, with zeros between.
+        while member or (piece := piece.lstrip(b"\0")):
+            member = member or isal_zlib.decompressobj(_GZIP_WINDOW)
+            unpacked = member.decompress(piece, BLOCK_BYTES)
+            yield unpacked
+            if member.eof:
+                piece, member = member.unused_data, None
+            elif not (piece := member.unconsumed_tail) and len(unpacked) < BLOCK_BYTES:
+                break
+    if member:
+        raise EOFError
