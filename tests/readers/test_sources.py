@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tracemalloc
+import zlib
 from datetime import UTC, datetime
 
 import numpy as np
@@ -16,7 +17,7 @@ import pytest
 from read_back import HEADER, POSTS, as_lines, as_table, at, read, read_with_source, records, rows, texts
 from rosewire.errors import UserError
 from rosewire.post import Post
-from rosewire.readers import open_posts, ordering, to_feed
+from rosewire.readers import compression, open_posts, ordering, to_feed
 from rosewire.readers.compression import zstd
 
 LINES = as_lines(records()).encode()
@@ -28,10 +29,18 @@ def test_compression_is_known_by_its_bytes(save, packer):
     assert read(save("posts", packer.compress(LINES))) == POSTS
 
 
+@pytest.mark.parametrize("block_bytes", [1, 7, 1 << 18])
+def test_gzip_files_that_were_joined_and_padded(save, monkeypatch, block_bytes):
+    monkeypatch.setattr(compression, "BLOCK_BYTES", block_bytes)
+    parts = [gzip.compress(part) for part in (LINES[:99], b"", LINES[99:])]
+    posts, source = read_with_source(save("posts.gz", parts[0] + parts[1] + bytes(20) + parts[2] + bytes(20)))
+    assert (posts, source.problems) == (POSTS, [])
+
+
 def test_a_download_cut_short_gives_what_it_has_and_says_so(save):
     packed = gzip.compress(as_lines({"text": f"post {number}"} for number in range(5000)).encode())
     posts, source = read_with_source(save("posts.jsonl.gz", packed[: len(packed) // 2]))
-    assert len(posts) > 2000
+    assert len(posts) == zlib.decompressobj(31).decompress(packed[: len(packed) // 2]).count(b"}") > 2000
     assert "the compressed file is cut short" in source.problems[-1]
 
 
@@ -39,6 +48,7 @@ def test_a_download_cut_short_gives_what_it_has_and_says_so(save):
     ("name", "content", "message"),
     [
         ("a.gz", gzip.compress(LINES)[:12] + b"\xff" * 99, "cannot be unpacked"),
+        ("b.gz", gzip.compress(LINES)[:-8] + bytes(8), "cannot be unpacked"),
         ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "is not text"),
         ("a.xlsx", b"PK\x03\x04" + b"x" * 99, "cannot be read as a workbook"),
         ("a.parquet", b"PAR1" + b"x" * 99, "cannot be read as Parquet"),
@@ -112,10 +122,17 @@ def test_a_few_posts_as_a_feed():
     assert problems == ["post 2: it has no text"]
 
 
+def blur(times):
+    shifts = random.Random(1)
+    times[:] = [time + shifts.randrange(3) * 1000 for time in times]
+
+
+def repeat_a_third(times):
+    times[:] = times[: len(times) // 3] * 3
+
+
 @pytest.mark.parametrize("run_bytes", [1 << 30, 1 << 20])
-@pytest.mark.parametrize(
-    "arrange", [list.sort, list.reverse, random.Random(1).shuffle], ids=["old", "new", "any"]
-)
+@pytest.mark.parametrize("arrange", [list.sort, list.reverse, random.Random(1).shuffle, blur, repeat_a_third])
 def test_the_sort_is_stable_and_odd_dates_stay_beside_the_row_before(monkeypatch, run_bytes, arrange):
     monkeypatch.setattr(ordering, "RUN_BYTES", run_bytes)
     times = [START + number // 7 * 1000 for number in range(30_000)]
@@ -157,6 +174,13 @@ def test_different_posts_under_one_id_part_ways_and_repeats_do_not(given):
     ids = [post.id for post in read(given(posts * 2))]
     assert ids[:3] == ids[3:]
     assert (len(set(ids)), ids[1]) == (3, "2")
+
+
+def test_shared_ids_are_found_however_far_apart_on_disk(monkeypatch):
+    monkeypatch.setattr(ordering, "RUN_BYTES", 1 << 20)
+    posts = [{"id": number % 9000, "text": "same", "time": START + number} for number in range(27_000)]
+    posts[-1]["text"] = "other"
+    assert [index for index, post in enumerate(read(posts)) if "#" in post.id] == [8999, 17_999, 26_999]
 
 
 def test_reading_json_lines_imports_nothing_heavy(save):

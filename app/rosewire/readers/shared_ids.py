@@ -1,6 +1,7 @@
 """Different posts that came with one id get ids of their own. A true repeat keeps matching its original."""
 
 import tempfile
+from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import IO
 
@@ -10,16 +11,25 @@ from numpy.typing import NDArray
 from rosewire_shared.feed import Feed
 from rosewire_shared.records.values import distinct_id
 
-# Pairs of hashes are filed by id, so that only one file of them is in memory at a time.
+# Hashes of ids are filed by value, so that only one file of them is in memory at a time.
 _FILES = 64
+_FILE_STARTS = np.arange(1 - _FILES // 2, _FILES // 2) * (2**64 // _FILES)
 _FILE_MEMORY_BYTES = 1 << 18
-_PAIRS_PER_WRITE = 200_000
+_IDS_PER_WRITE = 200_000
 # How far back live input is compared, at about 100 bytes an id; up to twice as many are held.
 RECENT_IDS = 250_000
 
 
 def _hashes(strings: list[str]) -> NDArray[np.int64]:
     return np.fromiter(map(hash, strings), np.int64, len(strings))
+
+
+def _find(feed: Feed, sorted_hashes: NDArray[np.int64]) -> tuple[list[int], NDArray[np.intp]]:
+    """The posts whose ids are among these, and where."""
+    ids = _hashes(feed.ids)
+    places = np.searchsorted(sorted_hashes, ids)
+    found = np.flatnonzero(sorted_hashes.take(places, mode="clip") == ids)
+    return found.tolist(), places[found]
 
 
 def _rename(feed: Feed, index: int) -> None:
@@ -36,40 +46,45 @@ class AllIds:
             cleanup.enter_context(tempfile.SpooledTemporaryFile(_FILE_MEMORY_BYTES))  # noqa: SIM115
             for _ in range(_FILES)
         ]
-        self._pairs: list[NDArray[np.int64]] = []
+        self._ids: list[NDArray[np.int64]] = []
         self._waiting = 0
         self._shared = np.empty(0, np.int64)
 
     def add(self, feed: Feed) -> None:
-        self._pairs.append(np.column_stack([_hashes(feed.ids), _hashes(feed.texts)]))
+        self._ids.append(_hashes(feed.ids))
         self._waiting += len(feed)
-        if self._waiting >= _PAIRS_PER_WRITE:
+        if self._waiting >= _IDS_PER_WRITE:
             self._write()
 
     def _write(self) -> None:
-        pairs = np.concatenate([np.empty((0, 2), np.int64), *self._pairs])
-        homes = (pairs[:, 0] % _FILES).astype(np.uint8)
-        ends = np.cumsum(np.bincount(homes, minlength=_FILES))
-        parts = np.split(pairs.take(np.argsort(homes, kind="stable"), axis=0), ends[:-1])
-        for file, part in zip(self._files, parts, strict=True):
+        ids = np.sort(np.concatenate([np.empty(0, np.int64), *self._ids]))
+        for file, part in zip(self._files, np.split(ids, np.searchsorted(ids, _FILE_STARTS)), strict=True):
             file.write(part.tobytes())
-        self._pairs, self._waiting = [], 0
+        self._ids, self._waiting = [], 0
 
-    def finish(self) -> None:
+    def finish(self, feeds: Iterable[Feed]) -> None:
+        """`feeds` has the posts again, in any order. It is only gone through if some id came twice."""
+        repeated = self._repeated()
+        texts, is_shared = np.zeros(len(repeated), np.int64), np.zeros(len(repeated), bool)
+        for feed in feeds if len(repeated) else ():
+            indices, places = _find(feed, repeated)
+            own = _hashes([feed.texts[index] for index in indices])
+            texts[places] = np.where(texts[places] == 0, own, texts[places])
+            is_shared[places[texts[places] != own]] = True
+        self._shared = repeated[is_shared]
+
+    def _repeated(self) -> NDArray[np.int64]:
         self._write()
-        shared = []
+        repeated = []
         for file in self._files:
             file.seek(0)
-            pairs = np.frombuffer(file.read(), np.int64).reshape(-1, 2)
-            ids, texts = pairs.take(np.argsort(pairs[:, 0]), axis=0).T
-            shared.append(ids[1:][(ids[1:] == ids[:-1]) & (texts[1:] != texts[:-1])])
-        self._shared = np.unique(np.concatenate(shared))
+            ids = np.sort(np.frombuffer(file.read(), np.int64))
+            repeated.append(np.unique(ids[1:][ids[1:] == ids[:-1]]))
+        return np.concatenate(repeated)
 
     def distinguish(self, feed: Feed) -> None:
         if len(self._shared):
-            ids = _hashes(feed.ids)
-            nearest = self._shared.take(np.searchsorted(self._shared, ids), mode="clip")
-            for index in np.flatnonzero(nearest == ids).tolist():
+            for index in _find(feed, self._shared)[0]:
                 _rename(feed, index)
 
 

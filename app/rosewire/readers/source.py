@@ -113,7 +113,7 @@ class PostSource:
             self._ids.add(feed)
             self._sorter.add(feed)
         self._sorter.finish()
-        self._ids.finish()
+        self._ids.finish(self._sorter.unsorted_feeds())
         self.total, self.timed_total = self._sorter.total, self._sorter.timed_total
         self.time_sample_ms = self._sorter.time_sample()
 
