@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from read_back import HEADER, POSTS, as_lines, posts_of, read, read_with_source, records, rows, texts
 from rosewire.errors import UserError
 from rosewire.readers import json_document, lines
+from rosewire.readers.encoding import as_text
 from rosewire.readers.json_document import read_json_document
 from rosewire_shared.feed import MAX_TEXT_CHARACTERS
 from rosewire_shared.records.reader import RecordReader
@@ -110,15 +111,19 @@ def test_a_broken_value_in_an_array_costs_only_itself(save, indent):
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(
-    st.lists(st.text('a]}"\\\n火🔥', max_size=8).map("x".__add__), max_size=6), st.integers(1, 40), st.data()
+    st.lists(st.text('a]}"\\\n火🔥', max_size=8).map("x".__add__), max_size=6), st.integers(1, 400), st.data()
 )
 def test_where_a_block_of_an_array_ends_changes_nothing(written, size, data):
     style = {"indent": data.draw(st.sampled_from([None, 2])), "ensure_ascii": data.draw(st.booleans())}
     saved = json.dumps([{"text": text, "more": [True, None, -1.5e10]} for text in written], **style).encode()
     blocks = [saved[start : start + size] for start in range(0, len(saved), size)]
-    readings = list(read_json_document(blocks, RecordReader()))
+    readings = list(read_json_document(as_text(blocks), RecordReader()))
     assert texts(posts_of(reading.feed for reading in readings)) == written
     assert not any(reading.refused for reading in readings)
+    step = 8 if style["indent"] else 0
+    assert [place for reading in readings for place in reading.places] == [
+        1 + bool(step) + step * index for index in range(len(written))
+    ]
 
 
 def test_nested_fields_by_name(save):

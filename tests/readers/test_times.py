@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -103,18 +104,27 @@ def test_dates_in_both_orders_are_named():
     assert "'02/13/2024', is not day-first like the others" in source.problems[0]
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(derandomize=True, max_examples=500, deadline=None)
 @given(
-    st.datetimes(datetime(1991, 1, 1), datetime(2060, 1, 1)),
-    st.lists(st.integers(0, 20_000), min_size=1, max_size=8),
+    st.datetimes(datetime(1991, 1, 1), datetime(2060, 1, 1)) | st.just(datetime(2024, 3, 10)),
+    st.lists(st.timedeltas(timedelta(), timedelta(days=1)), min_size=1, max_size=8),
     st.sampled_from(
-        ["%Y-%m-%d %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%a %b %d %H:%M:%S %Y", "%Y/%m/%d %H:%M:%S"]
+        [
+            *("%Y-%m-%d %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%a %b %d %H:%M:%S %Y", "%Y/%m/%d %H:%M:%S"),
+            *("%Y-%m-%dT%H:%M:%S.%f", "%I:%M %p %m/%d/%Y", "%Y-%m-%d-%H:%M", "%Y年%m月%d日 %H:%M"),
+        ]
     ),
+    st.booleans(),
     st.sampled_from([UTC, ZoneInfo("America/New_York")]),
 )
-def test_the_shortcuts_agree_with_the_standard_library(start, offsets, pattern, zone):
-    written = [(start + timedelta(seconds=offset)).strftime(pattern) for offset in offsets]
-    expected = [
-        int(datetime.strptime(text, pattern).replace(tzinfo=zone).timestamp()) * 1000 for text in written
-    ]
+def test_the_shortcuts_agree_with_the_standard_library(start, offsets, pattern, is_padded, zone):
+    written = [(start + offset).strftime(pattern) for offset in offsets]
+    if not is_padded:
+        written = [re.sub(r"(^| )0(?=\d:)", r"\1", text) for text in written]
+    moments = [datetime.strptime(text, pattern).replace(tzinfo=zone) for text in written]
+    expected = [(moment - datetime.fromtimestamp(0, UTC)) // timedelta(milliseconds=1) for moment in moments]
     assert TimeReader("month-first").column(written, zone) == (expected, {})
+
+
+def test_the_minutes_of_a_zone_are_not_those_of_the_clock():
+    assert times(["2024-03-15T0235+05:30", "2024年3月15日 2时35分 +5:30"]) == [WHEN, WHEN]

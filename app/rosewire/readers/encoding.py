@@ -1,25 +1,40 @@
-"""Text in any encoding, as UTF-8."""
+"""Text in any encoding, as strings or as UTF-8, whichever its reader wants."""
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from rosewire_shared.records.options import UnclearInputError
 
 _USUAL = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
-# What cannot be decoded becomes a byte that UTF-8 never has, so that its line is refused as damaged.
-_MARK = "rosewire.mark"
-codecs.register_error(_MARK, lambda error: ("\udcff", error.end))
+# What cannot be decoded becomes a character that text never has, so that its line is refused as damaged.
+DAMAGE = "\udcff"
+MARK_DAMAGE = "rosewire.mark"
+codecs.register_error(MARK_DAMAGE, lambda error: (DAMAGE, error.end))
+
+# Bytes are UTF-8, which is quickest left as it is for JSON.
+Block = bytes | str
 
 
-def as_utf8(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
+def as_utf8(block: Block) -> bytes:
+    return block if isinstance(block, bytes) else block.encode(errors="surrogateescape")
+
+
+def as_text(blocks: Iterable[Block]) -> Iterator[str]:
+    decoder = codecs.getincrementaldecoder("utf-8")(MARK_DAMAGE)
+    for block in blocks:
+        yield block if isinstance(block, str) else decoder.decode(block)
+    yield decoder.decode(b"", final=True)
+
+
+def decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[Block]:
     is_json = None
     for block in blocks:
         if is_json is None:
             is_json = bool(re.match(rb'\s*\[?\s*\{\s*"', block))
         if encoding or _shows_encoding(block, is_json):
-            yield from _recode(block, blocks, encoding or _detect(block))
+            yield from _decode(block, blocks, encoding or _detect(block))
             return
         yield block
 
@@ -40,7 +55,7 @@ def _detect(block: bytes) -> str:
     return found["encoding"] or "utf-8"
 
 
-def _recode(first: bytes, rest: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+def _decode(first: bytes, rest: Iterator[bytes], encoding: str) -> Iterator[Block]:
     try:
         "".encode(encoding)
         codec = codecs.lookup(encoding)
@@ -53,7 +68,7 @@ def _recode(first: bytes, rest: Iterator[bytes], encoding: str) -> Iterator[byte
         yield from rest
         return
     try:
-        for text in codecs.iterdecode(chain([first], rest), encoding, _MARK):
-            yield text.removeprefix("\ufeff").encode(errors="surrogateescape")
+        for text in codecs.iterdecode(chain([first], rest), encoding, MARK_DAMAGE):
+            yield text.removeprefix("\ufeff")
     except UnicodeError as error:
         raise UnclearInputError(f"it is not {encoding} ({error})") from None

@@ -1,26 +1,30 @@
 """JSON that is not one value a line: an array of any size, or objects spread over lines."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import repeat
 from typing import Any
 
+import numpy as np
+
+from rosewire.readers.encoding import DAMAGE
 from rosewire.readers.limits import CHUNK_POSTS, LINE_TOO_LONG, MAX_LINE_BYTES
-from rosewire.readers.lines import DAMAGE
-from rosewire_shared.records.json_text import NOT_TEXT, TOO_DEEP, not_json
+from rosewire_shared.records.json_text import NOT_TEXT, TOO_DEEP, decode_strictly, not_json
 from rosewire_shared.records.options import UnclearInputError
 from rosewire_shared.records.reader import Reading, RecordReader
 
 _decode = json.JSONDecoder(strict=False).raw_decode
 _skip_gap = re.compile(r"[\s,;]*").match
+_GAP = ", \t\r\n"
 _FIRST_KEY = re.compile(r'\{\s*"[^"]{0,100}"')
 # An error this near the end of what has been read may only mean that more is to come.
 _LONGEST_TOKEN = 16
 
 
-def read_json_document(blocks: Iterable[bytes], reader: RecordReader) -> Iterator[Reading]:
-    scanner = _Scanner(codecs.iterdecode(blocks, "utf-8", "surrogateescape"))
+def read_json_document(blocks: Iterable[str], reader: RecordReader) -> Iterator[Reading]:
+    scanner = _Scanner(iter(blocks))
     while scanner.read_more():
         records, places, refused = scanner.values()
         for start in range(0, len(records) or 1, CHUNK_POSTS):
@@ -61,8 +65,8 @@ class _Scanner:
     def values(self) -> tuple[list[Any], list[int], list[tuple[int, str]]]:
         """The whole values in what has been read, their lines, and the lines and faults of broken ones."""
         text, position, counted = self._text, 0, 0
-        is_damaged = not text.isascii() and DAMAGE.search(text)
         records, places, refused = [], [], []
+        may_cut = True
         while True:
             if self._is_lost:
                 found = text.find(self._opening, position) if self._opening else -1
@@ -93,14 +97,39 @@ class _Scanner:
                     raise UnclearInputError(f"line {self._line}: {_describe(error)}") from None
                 position, self._is_lost = start + 1, True
                 continue
-            if is_damaged and DAMAGE.search(text, start, position):
+            if DAMAGE in text[start:position]:
                 refused.append((self._line, NOT_TEXT))
             else:
                 records.append(record)
                 places.append(self._line)
+            if may_cut and self._opening:
+                may_cut = False
+                following, lines, length = _cut_at(
+                    self._opening, text[position:], self._line + text.count("\n", start, position)
+                )
+                records += following
+                places += lines
+                position += length
         self._line += text.count("\n", counted, position)
         self._text = text[position:]
         return records, places, refused
+
+
+def _cut_at(opening: str, text: str, line: int) -> tuple[list[Any], list[int], int]:
+    """The values for as long as each runs from one opening to the next, which is quicker than scanning.
+
+    Also their lines, and how much of the text they took.
+    """
+    gap, *pieces = text.split(opening)
+    records: list[Any] = []
+    if not gap.strip(_GAP):
+        with suppress(ValueError, RecursionError):
+            records.extend(decode_strictly(opening + piece.rstrip(_GAP)) for piece in pieces[:-1])
+    if not records:
+        return [], [], 0
+    taken = [gap, *pieces[: len(records)]]
+    breaks = np.fromiter(map(str.count, taken[:-1], repeat("\n")), np.int64) + opening.count("\n")
+    return records, (line + np.cumsum(breaks)).tolist(), sum(map(len, taken)) + len(opening) * len(records)
 
 
 def _opening(text: str, gap_start: int, start: int) -> str:

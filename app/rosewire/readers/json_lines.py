@@ -25,7 +25,7 @@ def read_json_values(values: Sequence[bytes], places: Sequence[int], reader: Rec
 def _read_one_by_one(values: Sequence[bytes], places: Sequence[int], reader: RecordReader) -> Reading:
     records, kept, refused = [], [], []
     for value, place in zip(values, places, strict=True):
-        if value.strip():
+        if value := value.strip():
             try:
                 records.append(decode_json(value))
                 kept.append(place)

@@ -1,8 +1,12 @@
 """Rows of cells under a header, from a CSV file or a sheet."""
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from rosewire_shared.records.fields import likeness_to_header, listed
 from rosewire_shared.records.options import ReadOptions, UnclearInputError
@@ -12,6 +16,7 @@ from rosewire_shared.records.reader import Reading, RecordReader
 HEADER_ROWS = 50
 
 Row = list[Any]
+Grid = NDArray[np.object_]
 
 
 class Header(NamedTuple):
@@ -42,6 +47,10 @@ def is_numbered(header: Header, options: ReadOptions) -> bool:
     return asked.isdecimal() and not (asked in map(str, header.cells) and header.roles > 1)
 
 
+def _is_empty(row: Iterable[Any]) -> bool:
+    return not any(str(cell).strip() for cell in row)
+
+
 class Table:
     def __init__(self, header: Row | None, width: int, reader: RecordReader, separator: str = "") -> None:
         """With no header, the columns are named 1, 2, 3 and so on."""
@@ -59,17 +68,28 @@ class Table:
                 raise UnclearInputError(f"there is no {chosen!r} among {listed(list(self._columns))}")
 
     def read(self, rows: list[Row], places: Sequence[int]) -> Reading:
-        if set(map(len, rows)) == {self._width} and self._header not in rows:
-            reading = self._read_straight(rows, places)
-            if not reading.refused:  # An empty row would be among them, though it is no fault.
-                return reading
-        rows, places, refused = self._straighten(rows, places)
-        return self._read_straight(rows, places).also_refusing(refused)
+        refused: list[tuple[int, str]] = []
+        if set(map(len, rows)) != {self._width} or self._header in rows:
+            rows, places, refused = self._straighten(rows, places)
+        reading = self._read_straight(rows, lambda index: list(map(itemgetter(index), rows)), places)
+        return reading.also_refusing(refused)
 
-    def _read_straight(self, rows: list[Row], places: Sequence[int]) -> Reading:
-        return self._reader.read_columns(
-            self._fields, lambda name: list(map(itemgetter(self._columns[name]), rows)), places
-        )
+    def read_grid(self, grid: Grid, places: Sequence[int]) -> Reading:
+        """For rows as wide as the header."""
+        if self._header and self._header in grid[grid[:, 0] == self._header[0]].tolist():
+            return self.read(grid.tolist(), places)
+        return self._read_straight(grid, lambda index: grid[:, index].tolist(), places)
+
+    def _read_straight(
+        self, rows: list[Row] | Grid, column: Callable[[int], list[Any]], places: Sequence[int]
+    ) -> Reading:
+        reading = self._reader.read_columns(self._fields, lambda name: column(self._columns[name]), places)
+        reading.refused = [
+            (place, reason)
+            for place, reason in reading.refused
+            if not _is_empty(rows[bisect_left(places, place)])
+        ]
+        return reading
 
     def _straighten(
         self, rows: list[Row], places: Sequence[int]
@@ -78,7 +98,7 @@ class Table:
         ends_in_text = self._columns.get(self._fields.text or "") == width - 1
         kept, kept_places, refused = [], [], []
         for row, place in zip(rows, places, strict=True):
-            if row == self._header or not any(str(cell).strip() for cell in row):
+            if row == self._header or _is_empty(row):
                 continue
             if len(row) > width and any(map(str.strip, row[width:])):
                 if not ends_in_text:

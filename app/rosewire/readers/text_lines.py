@@ -17,6 +17,6 @@ def read_text_lines(blocks: Iterable[bytes], reader: RecordReader) -> Iterator[R
                     texts.append(text)
                     places.append(number)
             except UnicodeDecodeError:
-                refused.append((number, LINE_TOO_LONG if line == OVERLONG else NOT_TEXT))
+                refused.append((number, LINE_TOO_LONG if line.rstrip() == OVERLONG else NOT_TEXT))
         fields = reader.choose(("text",))
         yield reader.read_columns(fields, {"text": texts}.__getitem__, places).also_refusing(refused)

@@ -1,7 +1,7 @@
 """Records to posts, a column at a time.
 
 >>> reading = RecordReader().read([{"Tweet": "Quake!", "created_at": 1700000000}, {"id": 2}])
->>> reading.feed.texts, reading.feed.times_ms, reading.places, reading.refused
+>>> reading.feed.texts, reading.feed.times_ms, list(reading.places), reading.refused
 (['Quake!'], [1700000000000], [0], [(1, 'it has no text')])
 """
 
@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, time
-from itertools import compress, repeat
+from itertools import compress
 from typing import Any, Self
 
 from rosewire_shared.feed import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, Feed, refusal
@@ -22,6 +22,7 @@ from rosewire_shared.records.values import ROUNDED_ID, WHOLE_FLOAT, distinct_id,
 from rosewire_shared.records.wrappers import unwrap
 
 _WRAPPERS = 4  # How many may lie around a post.
+_MAPPING = (dict, Mapping)  # The first is quicker to check.
 _TIME_OF_DAY = re.compile(r"(?i)\s*\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?\s*")
 
 
@@ -30,7 +31,7 @@ class Reading:
     """What came of some records. A post that had no id has ""; the caller knows how to number it."""
 
     feed: Feed = field(default_factory=Feed)
-    places: list[int] = field(default_factory=list)  # Of each post's record.
+    places: Sequence[int] = ()  # Of each post's record.
     refused: list[tuple[int, str]] = field(default_factory=list)  # A place, and why.
 
     def also_refusing(self, refused: list[tuple[int, str]]) -> Self:
@@ -104,7 +105,7 @@ class RecordReader:
         if isinstance(record, str):
             self.found.add("text")
             yield (record, *[None] * (len(Fields._fields) - 1))
-        elif not isinstance(record, dict | Mapping):
+        elif not isinstance(record, _MAPPING):
             yield None
         elif (items := platform_items(record)) is not None:
             for item in items:
@@ -132,10 +133,12 @@ class RecordReader:
         self, fields: Fields, column: Callable[[str], Sequence[Any]], places: Sequence[int]
     ) -> Reading:
         """For a table: `fields` comes from `choose`, and `column` gives the values under a name."""
-        texts, ids, authors, streams = (
-            strings(column(name)) if name else [""] * len(places)
-            for name in (fields.text, fields.id, fields.author, fields.stream)
-        )
+        texts = strings(column(fields.text)) if fields.text else [""] * len(places)
+        names = [
+            list(map(str.strip, strings(column(name)))) if name else []
+            for name in (fields.id, fields.author, fields.stream)
+        ]
+        ids, authors, streams = (given or [""] * len(places) for given in names)
         if fields.original and any(originals := strings(column(fields.original))):
             texts = [
                 with_original(text, original, None) if original else text
@@ -145,18 +148,25 @@ class RecordReader:
         if fields.day:
             times = _with_days(times, column(fields.day))
         times_ms, faults = self.times.column(times, self._zone or (BEIJING if fields.is_weibo else UTC))
-        feed = Feed(_tidy(ids), texts, times_ms, _tidy(authors), _tidy(streams))
-        if ".0\n" in (every_id := "\n".join([*feed.ids, ""])):
+        feed = Feed(ids, texts, times_ms, authors, streams)
+        if "." in (every_id := "\n".join(ids)) and ".0\n" in f"{every_id}\n":
             feed.ids = [WHOLE_FLOAT.sub(r"\1", post_id) for post_id in feed.ids]
         if "+" in every_id:
             for index, post_id in enumerate(feed.ids):
                 if ROUNDED_ID.fullmatch(post_id):
                     feed.ids[index] = distinct_id(post_id, texts[index], times_ms[index], feed.authors[index])
+        if _any_refused(texts, [feed.ids, *names[1:]]):
+            reasons = map(refusal, feed.ids, texts, authors, streams)
+            faults |= {index: reason for index, reason in enumerate(reasons) if reason}
         return _without_refused(feed, places, faults)
 
 
 def _column(records: Sequence[dict[str, Any]], name: str) -> list[Any]:
-    return list(map(_value if "." in name else dict.get, records, repeat(name)))
+    return (
+        [_value(record, name) for record in records]
+        if "." in name
+        else [record.get(name) for record in records]
+    )
 
 
 def _value(record: Mapping[str, Any], name: str | None) -> Any:
@@ -166,10 +176,6 @@ def _value(record: Mapping[str, Any], name: str | None) -> Any:
     for key in name.split("."):
         value = value.get(key) if isinstance(value, Mapping) else None
     return value
-
-
-def _tidy(names: list[str]) -> list[str]:
-    return list(map(str.strip, names)) if any(names) else names
 
 
 def _with_days(times: Sequence[Any], days: Sequence[Any]) -> Sequence[Any]:
@@ -183,21 +189,17 @@ def _with_days(times: Sequence[Any], days: Sequence[Any]) -> Sequence[Any]:
     ]
 
 
+def _any_refused(texts: list[str], names: list[list[str]]) -> bool:
+    return (
+        not all(map(str.strip, texts))
+        or max(map(len, texts), default=0) > MAX_TEXT_CHARACTERS
+        or any(max(map(len, column), default=0) > MAX_NAME_CHARACTERS for column in names)
+    )
+
+
 def _without_refused(feed: Feed, places: Sequence[int], faults: dict[int, str]) -> Reading:
-    if not (
-        all(feed.texts)
-        and not any(map(str.isspace, feed.texts))
-        and max(map(len, feed.texts), default=0) <= MAX_TEXT_CHARACTERS
-        and all(
-            max(map(len, names)) <= MAX_NAME_CHARACTERS
-            for names in (feed.ids, feed.authors, feed.streams)
-            if any(names)
-        )
-    ):
-        reasons = map(refusal, feed.ids, feed.texts, feed.authors, feed.streams)
-        faults |= {index: reason for index, reason in enumerate(reasons) if reason}
     if not faults:
-        return Reading(feed, list(places))
+        return Reading(feed, places)
     kept = [index for index in range(len(feed)) if index not in faults]
     refused = [(places[index], faults[index]) for index in sorted(faults)]
     return Reading(take(feed, kept), [places[index] for index in kept], refused)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from functools import lru_cache
 from itertools import repeat
 from operator import attrgetter
 from typing import Any
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from rosewire_shared.durations import DAY_MS
 from rosewire_shared.feed import NO_TIME
 from rosewire_shared.records.options import BadRecordError, DateOrder, UnclearInputError
+from rosewire_shared.records.time_rounding import LONGEST_TIME, Integers, round_down
 from rosewire_shared.records.time_spellings import WrittenTime, parse_written_time
 
 BEIJING = timezone(timedelta(hours=8))
@@ -24,8 +24,9 @@ _MILLISECOND = timedelta(milliseconds=1)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_DAYS = (32_874, 73_051)  # 1990 to 2100.
 _LARGEST_SECONDS = 10**11  # In 5138; a larger number counts milliseconds, or something finer.
-_REMEMBERED_HOURS = 50_000
-_LONGEST_TIME = 64
+_REMEMBERED_TIMES = 50_000
+_UNKNOWN = -(1 << 62)
+_UNREADABLE = (TypeError, ValueError, OverflowError)
 _NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d{1,20})?")
 _BLANKS = frozenset(["", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "-", "\\n"])
 
@@ -55,16 +56,20 @@ class TimeReader:
     def __init__(self, date_order: DateOrder | None) -> None:
         self.date_order = date_order
         self.skips_unclear = False  # For a first look, in search of such a date.
-        self._hours_ms: dict[tuple[str, str | None, tzinfo], int] = {}
+        self._remembered_ms: dict[tuple[str, tzinfo], int] = {}
 
     def column(self, values: Sequence[Any], zone: tzinfo) -> tuple[list[int], dict[int, str]]:
         """Each value's time, NO_TIME for a blank; and, by index, why some could not be read."""
-        with suppress(TypeError, ValueError, OverflowError):
-            return _uniform_column(values, zone), {}
-        times, faults, unclear = [NO_TIME] * len(values), {}, []
-        for index, value in enumerate(values):
+        with suppress(*_UNREADABLE):
+            return _plain_column(values, zone).tolist(), {}
+        are_texts = set(map(type, values)) == {str}
+        texts = values if are_texts else [value if type(value) is str else "" for value in values]
+        times_ms = self._by_rounding(texts, zone)
+        times, faults, unclear = times_ms.tolist(), {}, []
+        for index in np.flatnonzero(times_ms < _UNKNOWN // 2).tolist():
+            times[index] = NO_TIME
             try:
-                times[index] = self._read(value, zone)
+                times[index] = self._read(values[index], zone)
             except UnclearDateError:
                 unclear.append(index)
             except BadRecordError as error:
@@ -73,10 +78,30 @@ class TimeReader:
             times[index] = self._read(values[index], zone)
         return times, faults
 
+    def _by_rounding(self, texts: Sequence[str], zone: tzinfo) -> Integers:
+        """Near _UNKNOWN for a text that must be read by itself."""
+        rounded, which, past_ms = round_down(texts, keeps_hour=not isinstance(zone, timezone))
+        try:
+            rounded_ms = _iso_column(rounded, zone)
+        except _UNREADABLE:
+            rounded_ms = np.array([self._recall(text, zone) for text in rounded])
+        return rounded_ms[which] + past_ms
+
+    def _recall(self, text: str, zone: tzinfo) -> int:
+        if (time_ms := self._remembered_ms.get((text, zone))) is None:
+            try:
+                time_ms = self._read(text, zone) if text else _UNKNOWN
+            except (BadRecordError, UnclearDateError):
+                return _UNKNOWN
+            if len(self._remembered_ms) >= _REMEMBERED_TIMES:
+                self._remembered_ms.clear()
+            self._remembered_ms[text, zone] = time_ms
+        return time_ms
+
     def _read(self, value: Any, zone: tzinfo) -> int:
         try:
             if isinstance(value, str):
-                return self._read_text(value.strip()[:_LONGEST_TIME], zone)
+                return self._parse(value.strip()[:LONGEST_TIME], zone)
             if value is None or value != value:
                 return NO_TIME
             if isinstance(value, np.datetime64):
@@ -90,22 +115,9 @@ class TimeReader:
                 return _read_number(value, zone)
         except (UnclearInputError, BadRecordError):
             raise
-        except (TypeError, ValueError, OverflowError):
+        except _UNREADABLE:
             pass
         raise BadRecordError(f"its time, {str(value)[:50]!r}, cannot be read")
-
-    def _read_text(self, text: str, zone: tzinfo) -> int:
-        # Parsing is slow, so it is done once for each hour, and the minutes and seconds are added.
-        until_hour, _, tail = text.partition(":")
-        past_hour_ms, ending = _split_minutes(tail)
-        if (hour_ms := self._hours_ms.get((until_hour, ending, zone))) is not None:
-            return hour_ms + past_hour_ms
-        time_ms = self._parse(text, zone)
-        if ending is not None:
-            if len(self._hours_ms) >= _REMEMBERED_HOURS:
-                self._hours_ms.clear()
-            self._hours_ms[until_hour, ending, zone] = time_ms - past_hour_ms
-        return time_ms
 
     def _parse(self, text: str, zone: tzinfo) -> int:
         if text.lower() in _BLANKS:
@@ -138,15 +150,8 @@ class TimeReader:
         return written.on(month, day)
 
 
-@lru_cache(1 << 14)
-def _split_minutes(tail: str) -> tuple[int, str | None]:
-    """ "05:09 PM" is 309,000 ms and " PM"."""
-    found = re.fullmatch(r"([0-5]\d)(?::([0-5]\d))?((?: .*)?)", tail)
-    return ((int(found[1]) * 60 + int(found[2] or 0)) * 1000, found[3]) if found else (0, None)
-
-
 def _milliseconds(moment: datetime, zone: tzinfo) -> int:
-    return ((moment if moment.tzinfo else moment.replace(tzinfo=zone)) - _EPOCH) // _MILLISECOND
+    return (datetime.combine(moment, moment.time(), moment.tzinfo or zone) - _EPOCH) // _MILLISECOND
 
 
 def _read_number(number: float, zone: tzinfo) -> int:
@@ -165,28 +170,37 @@ def _read_number(number: float, zone: tzinfo) -> int:
     raise ValueError(number)
 
 
-def _uniform_column(values: Sequence[Any], zone: tzinfo) -> list[int]:
-    """The usual columns, without a Python call for each value. Raises for any other."""
+def _plain_column(values: Sequence[Any], zone: tzinfo) -> Integers:
+    """The usual columns that need no parsing, without a Python call for each value. Raises for any other."""
     first = values[0] if values else None
     if first is None and values.count(None) == len(values):
-        return [NO_TIME] * len(values)
+        return np.full(len(values), NO_TIME)
     if isinstance(first, int | float) or (isinstance(first, str) and _NUMBER.fullmatch(first)):
         numbers = np.fromiter(map(float, values), np.float64, len(values))
         for unit_ms in (1000, 1):
             if numbers.min() * unit_ms >= 3e11 and numbers.max() * unit_ms < 4e12:  # 1979 to 2096.
                 return _whole_milliseconds(numbers * unit_ms)
         raise ValueError
-    if isinstance(first, str) and any(map(str.isdigit, values)):
+    if type(first) is not datetime or set(map(type, values)) != {datetime}:
+        raise ValueError
+    return _moments_column(values, zone)
+
+
+def _iso_column(texts: Sequence[str], zone: tzinfo) -> Integers:
+    if any(map(str.isdigit, texts)):
         raise ValueError  # Some numbers would pass for ISO 8601.
-    moments = list(map(datetime.fromisoformat, values)) if isinstance(first, str) else values
-    zones = set(map(attrgetter("tzinfo"), moments)) if set(map(type, moments)) == {datetime} else None
+    return _moments_column(list(map(datetime.fromisoformat, texts)), zone)
+
+
+def _moments_column(moments: Sequence[datetime], zone: tzinfo) -> Integers:
+    zones = set(map(attrgetter("tzinfo"), moments))
     if zones == {None}:
         moments = list(map(datetime.combine, moments, map(datetime.time, moments), repeat(zone)))
-    elif zones is None or None in zones:
+    elif None in zones:
         raise ValueError
     return _whole_milliseconds(np.fromiter(map(datetime.timestamp, moments), np.float64, len(moments)) * 1000)
 
 
-def _whole_milliseconds(times_ms: NDArray[np.float64]) -> list[int]:
-    whole: list[int] = (np.rint(times_ms * 1000).astype(np.int64) // 1000).tolist()
+def _whole_milliseconds(times_ms: NDArray[np.float64]) -> Integers:
+    whole: Integers = np.rint(times_ms * 1000).astype(np.int64) // 1000
     return whole

@@ -17,15 +17,23 @@ WHOLE_FLOAT = re.compile(r"^(\d+)\.0$")
 _EXACT_FLOATS = 2**53
 # Where an object stands for a string, as `user` often does for a name.
 _INNER_NAMES = ("screen_name", "username", "acct", "handle", "name", "id", "$oid", "text")
+_NAME_TYPES = str | Integral
+
+
+def has_surrogates(text: str) -> bool:
+    try:
+        if not text.isascii():
+            text.encode("utf-32")  # The quickest check.
+    except UnicodeError:
+        return True
+    return False
 
 
 def strings(values: Sequence[Any]) -> list[str]:
     """Whole Unicode strings, with "" for whatever is missing or is no text."""
-    with suppress(TypeError, UnicodeError):
-        joined = "".join(values)
-        if not joined.isascii():
-            joined.encode("utf-32")  # The quickest check for surrogates.
-        return list(values)
+    with suppress(TypeError):
+        if not has_surrogates("".join(values)):
+            return list(values)
     kinds = set(map(type, values))
     if kinds == {type(None)}:
         return [""] * len(values)
@@ -36,7 +44,9 @@ def _string(value: Any) -> str:
     if isinstance(value, str):
         # Joins the halves of an emoji, and drops a half that was cut from its other.
         return (
-            value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+            value.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+            if has_surrogates(value)
+            else value
         )
     if isinstance(value, float):
         if value != value:
@@ -45,8 +55,10 @@ def _string(value: Any) -> str:
             return f"{value:.15E}"
         return str(int(value) if value.is_integer() else value)
     if isinstance(value, dict):
-        inner = (value.get(name) for name in _INNER_NAMES)
-        return next((_string(name) for name in inner if isinstance(name, str | Integral)), "")
+        for name in _INNER_NAMES:
+            if (inner := value.get(name)) is not None and isinstance(inner, _NAME_TYPES):
+                return _string(inner)
+        return ""
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return "" if value is None or isinstance(value, list | tuple) else str(value)
