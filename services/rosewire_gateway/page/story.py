@@ -3,7 +3,7 @@
 import sqlite3
 
 from rosewire_gateway.page.catalogue import Counts, View, counts_of, time_of
-from rosewire_gateway.queries.events import MEMBERS
+from rosewire_gateway.queries.events import members_of
 from rosewire_gateway.queries.posts import count_posts
 from rosewire_shared.v1.event_pb2 import Development, Event
 from rosewire_shared.v1.gateway_pb2 import Change
@@ -45,17 +45,17 @@ def story_of(db: sqlite3.Connection, number: int) -> Story:
         JOIN details ON details.event = events.number WHERE events.number = ?""",
         (number,),
     )
-    event = Change.FromString(body).event
+    event, members = Change.FromString(body).event, members_of(db, number)
     latest = db.execute(
         f"""SELECT body FROM developments CROSS JOIN changes ON changes.number = change
-        WHERE developments.event IN {MEMBERS} ORDER BY time_ms DESC, id DESC LIMIT {MAX_DEVELOPMENTS}""",
+        WHERE developments.event IN {members} ORDER BY time_ms DESC, id DESC LIMIT {MAX_DEVELOPMENTS}""",
         (number,),
     ).fetchall()
     nodes = Event.FromString(tree).tree[:_MAX_TREE_NODES]
     return Story(
         volume=counts_of(count_posts(db, number, _CHART_STEPS)),
         first_post=post_row(event.first_post) if event.HasField("first_post") else None,
-        typical=[post_row(post) for post in event.posts],
+        typical=list(map(post_row, event.posts[:])),
         developments=[_turn(db, number, Change.FromString(row[0]).development) for row in reversed(latest)],
         tree=[(node.parent, node.size, node.words[:]) for node in nodes],
     )
@@ -70,7 +70,8 @@ def _turn(db: sqlite3.Connection, number: int, development: Development) -> Turn
     position = post[3]
     if position is None:
         [(position,)] = db.execute(
-            f"SELECT min(time_ms) FROM posts INDEXED BY posts_by_id WHERE id = ? AND event IN {MEMBERS}",
+            f"""SELECT min(time_ms) FROM posts INDEXED BY posts_by_id
+            WHERE id = ? AND event IN {members_of(db, number)}""",
             (development.post.id, number),
         )
     return Turn(post, development.keywords[:], development.support, position)

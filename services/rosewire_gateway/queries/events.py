@@ -1,6 +1,7 @@
 """Listing and getting events, with their trees and developments."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,8 +14,6 @@ from rosewire_gateway.queries.store import Reading
 from rosewire_shared.v1 import gateway_pb2 as api
 from rosewire_shared.v1.event_pb2 import Event
 
-# The events whose rows belong to one survivor.
-MEMBERS = "(SELECT number FROM events WHERE survivor = ?)"
 _ORDER_COLUMNS = {
     api.ListEventsRequest.ORDER_UNSPECIFIED: "score",
     api.ListEventsRequest.SCORE: "score",
@@ -42,6 +41,15 @@ def find_event(reading: Reading, event_id: str) -> Found:
     if row is None:
         raise NotFoundError(f"there is no event {event_id[:100]!r}")
     return Found(*row)
+
+
+def members_of(db: sqlite3.Connection, survivor: int) -> str:
+    """The events whose rows belong to a survivor, in SQL that takes it as a parameter.
+
+    Most stand alone, and saying so lets SQLite read their rows in an index's order instead of sorting them.
+    """
+    merged = db.execute("SELECT 1 FROM events WHERE survivor = ?1 AND number != ?1", (survivor,)).fetchone()
+    return "(SELECT number FROM events WHERE survivor = ?)" if merged else "(?)"
 
 
 def summaries(reading: Reading, numbers: Sequence[int]) -> list[Event]:
@@ -87,11 +95,13 @@ def get_tree(reading: Reading, request: api.GetTreeRequest) -> api.Tree:
 
 def list_developments(reading: Reading, request: api.ListDevelopmentsRequest) -> api.ListDevelopmentsResponse:
     pager = Pager(request, tuple[Integer, str])
+    survivor = find_event(reading, request.event_id).survivor
+    members = members_of(reading.db, survivor)
     rows = reading.db.execute(
         f"""SELECT body, time_ms, id FROM developments CROSS JOIN changes ON changes.number = change
-        WHERE developments.event IN {MEMBERS} {"AND (time_ms, id) > (?, ?)" if pager.after else ""}
+        WHERE developments.event IN {members} {"AND (time_ms, id) > (?, ?)" if pager.after else ""}
         ORDER BY time_ms, id LIMIT ?""",
-        (find_event(reading, request.event_id).survivor, *pager.after, pager.limit),
+        (survivor, *pager.after, pager.limit),
     ).fetchall()
     developments = [api.Change.FromString(row[0]).development for row in rows]
     page, token = pager.cut(developments, [row[1:] for row in rows])

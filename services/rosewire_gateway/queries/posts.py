@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 
-from rosewire_gateway.queries.events import MEMBERS, find_event
+from rosewire_gateway.queries.events import find_event, members_of
 from rosewire_gateway.queries.filters import ALL_TIME_MS, limits_time, time_range
 from rosewire_gateway.queries.paging import Integer, Pager
 from rosewire_gateway.queries.store import Reading
@@ -36,8 +36,8 @@ def post_rows(
     """Each post's two sort keys, then its POST_COLUMNS."""
     beyond, direction = ("<", "DESC") if newest_first else (">", "ASC")
     return db.execute(
-        f"""SELECT time_ms, key, {POST_COLUMNS} FROM posts WHERE event IN {MEMBERS} AND {NOT_DELETED}
-        {f"AND (time_ms, key) {beyond} (?, ?)" if after else ""}
+        f"""SELECT time_ms, key, {POST_COLUMNS} FROM posts WHERE event IN {members_of(db, survivor)}
+        AND {NOT_DELETED} {f"AND (time_ms, key) {beyond} (?, ?)" if after else ""}
         ORDER BY time_ms {direction}, key {direction} LIMIT ?""",
         (survivor, *after, limit),
     )
@@ -63,10 +63,11 @@ def count_posts(
     db: sqlite3.Connection, survivor: int, most_steps: int, times_ms: tuple[int, int] = ALL_TIME_MS
 ) -> Volume | None:
     """Counted from the posts, in time that grows with their number."""
-    chosen = f"FROM posts WHERE event IN {MEMBERS} AND time_ms >= ? AND time_ms < ?"
+    members = members_of(db, survivor)
+    chosen = f"FROM posts WHERE event IN {members} AND time_ms >= ? AND time_ms < ?"
     values = (survivor, *times_ms)
     [(untimed, first_ms, last_ms)] = db.execute(
-        f"""SELECT (SELECT min(untimed) FROM volumes WHERE event IN {MEMBERS}),
+        f"""SELECT (SELECT min(untimed) FROM volumes WHERE event IN {members}),
         (SELECT min(time_ms) {chosen}), (SELECT max(time_ms) {chosen})""",
         (survivor, *values, *values),
     )

@@ -132,7 +132,8 @@ class Batch:
         row = self._event(event.id, event.stream)
         if event.version <= row.version:
             return
-        summary = Change(event=event)
+        summary = Change()
+        summary.event.CopyFrom(event)
         for bulky in ("words", "embedding", "tree"):
             summary.event.ClearField(bulky)
         change = self._write_change(summary, row.number, source, offset)
