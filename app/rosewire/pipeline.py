@@ -18,7 +18,6 @@ from rosewire_shared.snapshot import State
 from rosewire_shared.stage import Channel, Stage, StatefulStage
 from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
 from rosewire_shared.v1.pipeline_pb2 import TopicTick
-from rosewire_transr.stage import TransrStage
 from rosewire_transr.tuning import EmbeddingTuning
 
 
@@ -36,6 +35,8 @@ class EventFinder:
 
     def __init__(self, settings: DetectionSettings, tunings: Iterable[Any] = ()) -> None:
         """`tunings` replace the stages' constants of the same types, for experiments."""
+        from rosewire_transr.stage import TransrStage  # torch takes seconds, in which topics can be found.
+
         tuned = {type(tuning): tuning for tuning in tunings}.get
         self.readers: dict[Channel, Stage[Any]] = {
             Channel.TOPICS: MvbrtStage(settings, tuned(TreeTuning)),

@@ -16,12 +16,13 @@ def run_source(
     source: PostSource, settings: DetectionSettings, findings: Findings, second_core: SecondCore | None = None
 ) -> Iterator[Feed | Result]:
     """Each feed as it is taken, and each result as it comes, after `findings` has seen it."""
-    events, batches = EventFinder(settings), _batches(source, settings)
+    batches = _batches(source, settings)
     if second_core:
         found = second_core.find_topics(settings, batches)
     else:
         topics = TopicFinder(settings)
         found = ((batch.feed, topics.find(batch)) for batch in batches)
+    events = EventFinder(settings)
     for feed, ticks in found:
         findings.expect(feed)
         yield feed

@@ -5,9 +5,9 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from rosewire_shared.feed import Feed, FeedBatch
 from rosewire_shared.settings.detection import DetectionSettings
@@ -16,11 +16,19 @@ from rosewire_shared.v1.pipeline_pb2 import TopicTick
 if TYPE_CHECKING:
     from rosewire.topic_finder import TopicFinder
 
-_BATCHES_AHEAD = 12  # Enough to even out stretches of chatter and of events.
+# Enough to work on while the caller starts, and to even out stretches of chatter and of events.
+_CHARACTERS_AHEAD = 16_000_000
+_POST_CHARACTERS = 30  # What a post costs beside its text.
 
 
 def has_second_core() -> bool:
     return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) > 1
+
+
+class _Job(NamedTuple):
+    feed: Feed
+    characters: int
+    ticks: Future[list[TopicTick]]
 
 
 class SecondCore:
@@ -29,6 +37,8 @@ class SecondCore:
     def __init__(self) -> None:
         self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
         self._pool.submit(_warm_up)
+        self._ahead: deque[_Job] = deque()
+        self._characters_ahead = 0
 
     def __enter__(self) -> Self:
         return self
@@ -40,18 +50,45 @@ class SecondCore:
         self._pool.shutdown(cancel_futures=True)
 
     def find_topics(
-        self, settings: DetectionSettings, batches: Iterable[FeedBatch]
+        self, settings: DetectionSettings, batches: Iterator[FeedBatch]
     ) -> Iterator[tuple[Feed, list[TopicTick]]]:
-        """Each batch's feed, with what TopicFinder.find makes of the batch."""
-        self._pool.submit(_start, settings).result()
-        ahead: deque[tuple[Feed, Future[list[TopicTick]]]] = deque()
+        """Each batch's feed, with what TopicFinder.find makes of the batch. Work on the first few begins at once."""
+        started = self._pool.submit(_start, settings)
         for batch in batches:
-            ahead.append((batch.feed, self._pool.submit(_find, batch)))
-            if len(ahead) > _BATCHES_AHEAD:
-                feed, found = ahead.popleft()
-                yield feed, found.result()
-        for feed, found in ahead:
-            yield feed, found.result()
+            self._hand_over(batch)
+            if self._characters_ahead > _CHARACTERS_AHEAD:
+                break
+        return self._results(settings, batches, started)
+
+    def _results(
+        self, settings: DetectionSettings, batches: Iterator[FeedBatch], started: Future[None]
+    ) -> Iterator[tuple[Feed, list[TopicTick]]]:
+        from rosewire_tokenizer.stage import analyser_for
+
+        started.result()
+        analyser = analyser_for(settings)
+        for batch in batches:
+            # Instead of waiting for the other process, this one takes some of its work.
+            is_behind = batch.feed and self._ahead and not self._ahead[0].ticks.done()
+            self._hand_over(
+                batch._replace(analysis=analyser.analyse(batch.feed.texts)) if is_behind else batch
+            )
+            while self._characters_ahead > _CHARACTERS_AHEAD and len(self._ahead) > 1:
+                yield self._take_back()
+        while self._ahead:
+            yield self._take_back()
+
+    def _hand_over(self, batch: FeedBatch) -> None:
+        characters = sum(map(len, batch.feed.texts)) + _POST_CHARACTERS * (
+            len(batch.feed) + len(batch.feed.deleted_ids)
+        )
+        self._ahead.append(_Job(batch.feed, characters, self._pool.submit(_find, batch)))
+        self._characters_ahead += characters
+
+    def _take_back(self) -> tuple[Feed, list[TopicTick]]:
+        job = self._ahead.popleft()
+        self._characters_ahead -= job.characters
+        return job.feed, job.ticks.result()
 
 
 def _follow_parent() -> None:

@@ -22,20 +22,22 @@ from rosewire_tokenizer.timing import UNTIMED_TICK_MS, Watermark
 _SNAPSHOT = ("tokenizer", 1)
 
 
+def analyser_for(settings: DetectionSettings) -> Analyser:
+    if settings.profile == "paper":
+        from rosewire_shared.original_jieba import original_cut
+
+        return Analyser(settings.dictionary, settings.stop_words, original_cut, repeats=True)
+    return Analyser(settings.dictionary, settings.stop_words)
+
+
 class TokenizerStage(StatefulStage[FeedBatch]):
     """Every batch, even an empty one, gives each shard a message, since it also tells how far the log has come."""
 
     def __init__(self, settings: DetectionSettings) -> None:
         self._tick_ms = milliseconds(settings.tick)
         self._shards = settings.shards
-        if settings.profile == "paper":
-            from rosewire_shared.original_jieba import original_cut
-
-            self._analyser = Analyser(settings.dictionary, settings.stop_words, original_cut, repeats=True)
-            self._untimed_tick_ms = self._tick_ms
-        else:
-            self._analyser = Analyser(settings.dictionary, settings.stop_words)
-            self._untimed_tick_ms = UNTIMED_TICK_MS
+        self._analyser = analyser_for(settings)
+        self._untimed_tick_ms = self._tick_ms if settings.profile == "paper" else UNTIMED_TICK_MS
         self._watermarks: defaultdict[str, Watermark] = defaultdict(Watermark)
 
     @property
@@ -69,7 +71,7 @@ class TokenizerStage(StatefulStage[FeedBatch]):
 
     def _analyse(self, batch: FeedBatch) -> Posts:
         ids, authors = batch.feed.ids, batch.feed.authors
-        analysis = self._analyser.analyse(batch.feed.texts)
+        analysis = batch.analysis or self._analyser.analyse(batch.feed.texts)
         rows = np.zeros(len(ids), ROW)
         rows["key"] = hash_texts(ids) + np.uint64(3) * analysis.hashes
         rows["sequence"] = np.fromiter(batch.sequences, np.int64, len(ids))

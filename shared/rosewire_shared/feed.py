@@ -1,10 +1,13 @@
 """Raw posts on their way to the tokenizer, and the limits on them."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rosewire_shared.durations import DAY_MS
 from rosewire_shared.v1.pipeline_pb2 import Position
+
+if TYPE_CHECKING:
+    from rosewire_shared.text.analyser import Analysis
 
 NO_TIME = 0
 # Broken clocks report the first hours of 1970, in some time zone.
@@ -58,3 +61,4 @@ class FeedBatch(NamedTuple):
     position: Position
     received_ms: int  # A post dated well after this counts as undated.
     sequences: range | list[int]  # Each post's place in the partition: increasing, and the same on a replay.
+    analysis: "Analysis | None" = None  # Of the texts, if another process had time for it.
