@@ -101,20 +101,20 @@ def single_pass(posts: Posts, threshold: float):
 
 
 @cache
-def _encoder():
+def _encoder(name: str):
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    return SentenceTransformer(f"sentence-transformers/{name}", device="cpu")
 
 
-def bertopic(posts: Posts):
+def bertopic(posts: Posts, encoder: str):
     """On the texts themselves, which its encoder is made for, with k-means as the way to tell it K."""
     from bertopic import BERTopic
     from sklearn.cluster import KMeans
     from umap import UMAP
 
     model = BERTopic(
-        embedding_model=_encoder(),
+        embedding_model=_encoder(encoder),
         umap_model=UMAP(n_components=5, min_dist=0.0, metric="cosine", random_state=SEED),  # Its own, seeded.
         hdbscan_model=KMeans(true_count(posts), n_init=10, random_state=SEED),
     )

@@ -32,8 +32,9 @@ def _paper_hdp(**paper) -> Method:
     return rosewire_developments(profile="paper", paper=paper)
 
 
-_ONE_SET = ("event2012",)
 _WITHOUT_CHATTER = ("event2012", "event2018", "trec-tweets", "weibo")
+# trec-tweets is one block of 30,000 posts in 269 events, too many for methods that compare all pairs.
+_IN_SMALL_BLOCKS = ("event2012", "event2018", "weibo")
 _DAILY = ["block_ami", "block_ari"]
 _EVENT_COLUMNS = [
     ("event2012, daily AMI / ARI", "event2012", _DAILY),
@@ -63,21 +64,32 @@ _DEFAULT = Row("Default", rosewire_events())
 _EVENT_PEERS = [
     Row(
         "Single pass",
-        peer_events(event_peers.single_pass, *_each("threshold", 0.03, 0.05, 0.1, 0.2)),
+        peer_events(event_peers.single_pass, *_each("threshold", 0.01, 0.02, 0.03, 0.05, 0.1, 0.2)),
         _WITHOUT_CHATTER,
     ),
-    Row(
-        "tomotopy LDA", peer_events(event_peers.tomotopy_lda, *_TOMOTOPY), ("event2012", "event2018", "weibo")
-    ),
+    Row("tomotopy LDA", peer_events(event_peers.tomotopy_lda, *_TOMOTOPY), _WITHOUT_CHATTER),
     Row(
         "LDA with a single-view tree",
         peer_events(event_peers.lda_with_tree, *_each("surplus", 1.5, 3)),
-        _ONE_SET,
+        _IN_SMALL_BLOCKS,
     ),
-    Row("Spectral clustering of posts", peer_events(event_peers.spectral, *_each("power", 1, 2)), _ONE_SET),
-    Row("gensim LDA", peer_events(event_peers.gensim_lda), _ONE_SET),
-    Row("gensim HDP", peer_events(event_peers.gensim_hdp), _ONE_SET),
-    Row("BERTopic", peer_events(event_peers.bertopic), _ONE_SET),
+    Row(
+        "Spectral clustering of posts",
+        peer_events(event_peers.spectral, *_each("power", 1, 2)),
+        _IN_SMALL_BLOCKS,
+    ),
+    Row("gensim LDA", peer_events(event_peers.gensim_lda), _WITHOUT_CHATTER),
+    Row("gensim HDP", peer_events(event_peers.gensim_hdp), _WITHOUT_CHATTER),
+    Row(
+        "BERTopic",
+        peer_events(event_peers.bertopic, {"encoder": "all-MiniLM-L6-v2"}),
+        ("event2012", "trec-tweets"),
+    ),
+    Row(
+        "BERTopic, multilingual",
+        peer_events(event_peers.bertopic, {"encoder": "paraphrase-multilingual-MiniLM-L12-v2"}),
+        ("event2018", "weibo"),
+    ),
 ]
 _DEVELOPMENTS = [
     Row("Default", rosewire_developments()),
