@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import blake2b
+from itertools import filterfalse
 from numbers import Integral
 from typing import Any
 
@@ -32,7 +33,7 @@ def has_surrogates(text: str) -> bool:
 def strings(values: Sequence[Any]) -> list[str]:
     """Whole Unicode strings, with "" for whatever is missing or is no text."""
     with suppress(TypeError):
-        if not has_surrogates("".join(values)):
+        if not has_surrogates("".join(filterfalse(str.isascii, values))):
             return list(values)
     kinds = set(map(type, values))
     if kinds == {type(None)}:
