@@ -14,7 +14,7 @@ def check_alerts_can_run(settings: Settings) -> None:
     if not settings.alerts.rules:
         raise SettingsError("alerts has no rules; put them under [alerts.rules] in the file of --config")
     if find_spec("faust") is None:
-        raise SettingsError("alerts need Faust, which is an extra: pip install 'rosewire[alerts]'")
+        raise SettingsError("alerts need Faust, which is an extra: pip install '.[alerts]' in the checkout")
 
 
 def run_alerts(settings: Settings, monitor: Monitor, stop: threading.Event) -> None:

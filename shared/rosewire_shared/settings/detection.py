@@ -49,5 +49,5 @@ class DetectionSettings(Section):
         elif self.shards != 1:
             raise ValueError("the paper profile fits one LDA to each batch, so shards must be 1")
         elif find_spec("jieba") is None:
-            raise ValueError("the paper profile needs jieba: pip install 'rosewire[paper]'")
+            raise ValueError("the paper profile needs jieba: pip install '.[paper]' in the checkout")
         return self
