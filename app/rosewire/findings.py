@@ -7,8 +7,9 @@ from itertools import compress
 
 import numpy as np
 
-from rosewire.pipeline import Repeats, Result
+from rosewire.pipeline import Result
 from rosewire.results import Record, development_record, event_record
+from rosewire.tree_finder import Repeats
 from rosewire_gateway.store.erasure import scrub
 from rosewire_shared.compiled import Array
 from rosewire_shared.feed import Feed

@@ -10,7 +10,8 @@ from typing import Any, Self
 import msgspec
 
 from rosewire.findings import Findings
-from rosewire.pipeline import Repeats, Result
+from rosewire.pipeline import Result
+from rosewire.tree_finder import Repeats
 from rosewire_gateway.page.report import REPORT_NAME, write_report
 from rosewire_gateway.store.bulk import BulkWriter
 from rosewire_gateway.store.records import Delete

@@ -7,7 +7,8 @@ from rosewire.findings import Findings
 from rosewire.pipeline import EventFinder, Result
 from rosewire.readers import PostSource
 from rosewire.second_core import SecondCore
-from rosewire.topic_finder import TopicFinder, feed_batch
+from rosewire.topic_finder import feed_batch
+from rosewire.tree_finder import TreeFinder
 from rosewire_shared.feed import Feed, FeedBatch
 from rosewire_shared.settings.detection import DetectionSettings
 
@@ -18,15 +19,15 @@ def run_source(
     """Each feed as it is taken, and each result as it comes, after `findings` has seen it."""
     batches = _batches(source, settings)
     if second_core:
-        found = second_core.find_topics(settings, batches)
+        found = second_core.find_trees(settings, batches)
     else:
-        topics = TopicFinder(settings)
-        found = ((batch.feed, topics.find(batch)) for batch in batches)
+        finder = TreeFinder(settings)
+        found = ((batch.feed, finder.find(batch)) for batch in batches)
     events = EventFinder(settings)
-    for feed, ticks in found:
+    for feed, trees in found:
         findings.expect(feed)
         yield feed
-        for result in events.find(ticks):
+        for result in events.find(trees):
             findings.add(result)
             yield result
 

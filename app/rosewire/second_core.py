@@ -1,4 +1,4 @@
-"""Finding topics in a process of its own, while the caller's turns them into events."""
+"""Finding trees in a process of its own, while the caller's turns them into events."""
 
 import multiprocessing
 import os
@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from rosewire_shared.feed import Feed, FeedBatch
 from rosewire_shared.settings.detection import DetectionSettings
-from rosewire_shared.v1.pipeline_pb2 import TopicTick
 
 if TYPE_CHECKING:
-    from rosewire.topic_finder import TopicFinder
+    from rosewire.tree_finder import Found, TreeFinder
 
 # Enough to work on while the caller starts, and to even out stretches of chatter and of events.
 _CHARACTERS_AHEAD = 16_000_000
@@ -28,7 +27,7 @@ def has_second_core() -> bool:
 class _Job(NamedTuple):
     feed: Feed
     characters: int
-    ticks: Future[list[TopicTick]]
+    found: "Future[Found]"
 
 
 class SecondCore:
@@ -49,10 +48,10 @@ class SecondCore:
             process.kill()
         self._pool.shutdown(cancel_futures=True)
 
-    def find_topics(
+    def find_trees(
         self, settings: DetectionSettings, batches: Iterator[FeedBatch]
-    ) -> Iterator[tuple[Feed, list[TopicTick]]]:
-        """Each batch's feed, with what TopicFinder.find makes of the batch. Work on the first few begins at once."""
+    ) -> Iterator[tuple[Feed, "Found"]]:
+        """Each batch's feed, with what TreeFinder.find makes of the batch. Work on the first few begins at once."""
         started = self._pool.submit(_start, settings)
         for batch in batches:
             self._hand_over(batch)
@@ -62,14 +61,14 @@ class SecondCore:
 
     def _results(
         self, settings: DetectionSettings, batches: Iterator[FeedBatch], started: Future[None]
-    ) -> Iterator[tuple[Feed, list[TopicTick]]]:
+    ) -> Iterator[tuple[Feed, "Found"]]:
         from rosewire_tokenizer.stage import analyser_for
 
         started.result()
         analyser = analyser_for(settings)
         for batch in batches:
             # Instead of waiting for the other process, this one takes some of its work.
-            is_behind = batch.feed and self._ahead and not self._ahead[0].ticks.done()
+            is_behind = batch.feed and self._ahead and not self._ahead[0].found.done()
             self._hand_over(
                 batch._replace(analysis=analyser.analyse(batch.feed.texts)) if is_behind else batch
             )
@@ -85,10 +84,10 @@ class SecondCore:
         self._ahead.append(_Job(batch.feed, characters, self._pool.submit(_find, batch)))
         self._characters_ahead += characters
 
-    def _take_back(self) -> tuple[Feed, list[TopicTick]]:
+    def _take_back(self) -> tuple[Feed, "Found"]:
         job = self._ahead.popleft()
         self._characters_ahead -= job.characters
-        return job.feed, job.ticks.result()
+        return job.feed, job.found.result()
 
 
 def _follow_parent() -> None:
@@ -104,22 +103,23 @@ def _exit_with_parent() -> None:
 
 
 def _warm_up() -> None:
-    from rosewire.topic_finder import TopicFinder, feed_batch
+    from rosewire.topic_finder import feed_batch
+    from rosewire.tree_finder import TreeFinder
 
     feed = Feed()
     feed.add("1", "Loading kernels", 0, "", "")
-    TopicFinder(DetectionSettings(max_topics=1000)).find(feed_batch(feed, 0, flush=True))
+    TreeFinder(DetectionSettings(max_topics=1000)).find(feed_batch(feed, 0, flush=True))
 
 
-_finder: "TopicFinder"
+_finder: "TreeFinder"
 
 
 def _start(settings: DetectionSettings) -> None:
-    from rosewire.topic_finder import TopicFinder
+    from rosewire.tree_finder import TreeFinder
 
     global _finder
-    _finder = TopicFinder(settings)
+    _finder = TreeFinder(settings)
 
 
-def _find(batch: FeedBatch) -> list[TopicTick]:
+def _find(batch: FeedBatch) -> "Found":
     return _finder.find(batch)

@@ -1,4 +1,4 @@
-"""The first half of the in-process runner: the tokenizer and lda, which see every post and need no torch."""
+"""The tokenizer and lda, which see every post, joined in one process."""
 
 import time
 from typing import Any

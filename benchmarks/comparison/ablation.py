@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from rosewire.pipeline import EventFinder
-from rosewire.topic_finder import TopicFinder
+from rosewire.tree_finder import TreeFinder
 from rosewire_clusterer.clusters import EmbeddedTrees
 from rosewire_clusterer.newsworthiness import Judge
 from rosewire_clusterer.tuning import ClusterTuning
@@ -22,11 +22,11 @@ from rosewire_transr.tuning import EmbeddingTuning
 _NO_MERGES = TreeTuning(least_similarity=2.0, large_similarity=2.0)
 
 
-def tuned(*tunings, lda: LdaTuning | None = None):
+def tuned(lda=None, tree=None, embedding=None, clustering=None):
     return patch.multiple(
         "rosewire.running",
-        TopicFinder=partial(TopicFinder, tuning=lda),
-        EventFinder=partial(EventFinder, tunings=tunings),
+        TreeFinder=partial(TreeFinder, lda=lda, tree=tree),
+        EventFinder=partial(EventFinder, embedding=embedding, clustering=clustering),
     )
 
 
@@ -37,7 +37,7 @@ def _tree_by_tree(trees: EmbeddedTrees, _: ClusterTuning):
 
 @contextmanager
 def _without_spectral():
-    with tuned(EmbeddingTuning(steps=0)), patch.object(EmbeddedTrees, "clusters", _tree_by_tree):
+    with tuned(embedding=EmbeddingTuning(steps=0)), patch.object(EmbeddedTrees, "clusters", _tree_by_tree):
         yield
 
 
@@ -60,12 +60,14 @@ without_hdp_evidence = partial(patch, "rosewire.novelty.EventModel", _WithoutEvi
 
 WITHOUT = {
     "Gibbs sweeps": partial(tuned, lda=LdaTuning(sweeps=0)),
-    "the word view": partial(tuned, TreeTuning(sigma=1.0)),
-    "the post view": partial(tuned, TreeTuning(sigma=0.0)),
-    "the time view": partial(tuned, TreeTuning(time_floor=1.0)),
-    "the tree": partial(tuned, _NO_MERGES),
-    "the tree, with a wider affinity": partial(tuned, _NO_MERGES, ClusterTuning(bandwidth=0.5)),
-    "TransR's training": partial(tuned, EmbeddingTuning(steps=0)),
+    "the word view": partial(tuned, tree=TreeTuning(sigma=1.0)),
+    "the post view": partial(tuned, tree=TreeTuning(sigma=0.0)),
+    "the time view": partial(tuned, tree=TreeTuning(time_floor=1.0)),
+    "the tree": partial(tuned, tree=_NO_MERGES),
+    "the tree, with a wider affinity": partial(
+        tuned, tree=_NO_MERGES, clustering=ClusterTuning(bandwidth=0.5)
+    ),
+    "TransR's training": partial(tuned, embedding=EmbeddingTuning(steps=0)),
     "TransR and spectral clustering": _without_spectral,
     "the burst gate": partial(tuned, lda=LdaTuning(gate_share=0.0)),
     "the gate and the test before announcing": _without_bursts,

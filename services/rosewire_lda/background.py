@@ -19,7 +19,7 @@ _MOST_EVIDENCE = 20.0  # So that the end of a great rise is noticed soon.
 _WORDS_PER_POST = 15.0
 _FEWEST_FOR_BURST = 1.5
 # Instead of fading old counts, new ones are inflated; all are rescaled before a float64 would overflow.
-_LARGEST_EXPONENT = 500.0
+_LARGEST_EXPONENT = 670.0
 
 WORD_STATE = np.dtype(
     [

@@ -23,7 +23,7 @@ from rosewire_lda.topic_table import (
 from rosewire_lda.tuning import LdaTuning
 from rosewire_lda.waiting_room import WaitingRoom
 from rosewire_lda.weighting import weigh_posts
-from rosewire_shared.compiled import Array, aligned_zeros
+from rosewire_shared.compiled import Array, aligned_zeros, kernel
 from rosewire_shared.durations import HOUR_MS
 from rosewire_shared.key_table import new_table, table_of
 from rosewire_shared.posts import Posts
@@ -143,7 +143,10 @@ class TopicModel:
             new_slots = np.full(used, -1, np.int32)
             new_slots[kept] = np.arange(len(kept))
             renumber_words(table, new_slots)
-            self._set_vocabulary(background.words.take(kept), table.postings.take(kept, axis=0))
+            for rows in (background.words, table.postings):
+                _keep_rows(rows[:used].view(np.uint64).reshape(used, -1), kept)
+            background.totals["words"] = len(kept)
+            self._index_words(len(background.words))
         # A hash table is written all over, so at full size it would cost the smallest stream many megabytes.
         if 2 * (needed := int(background.totals["words"][0]) + tokens) > len(self._background.table):
             self._index_words(needed)
@@ -151,14 +154,6 @@ class TopicModel:
     def _index_words(self, capacity: int) -> None:
         words = self._background.words[: self._background.totals["words"][0]]
         self._background = self._background._replace(table=table_of(words["term"], capacity))
-
-    def _set_vocabulary(self, words: Array, postings: Array) -> None:
-        background = self._background
-        for column, kept in ((background.words, words), (self._table.postings, postings)):
-            column[len(kept) : background.totals["words"][0]].view(np.uint8).fill(0)
-            column[: len(kept)].view(np.uint8)[:] = kept.view(np.uint8)
-        background.totals["words"] = len(words)
-        self._index_words(len(words))
 
     def state(self) -> State:
         table, topics, words = self._table, self._live_topics(), self._background.totals["words"][0]
@@ -184,10 +179,11 @@ class TopicModel:
 
     def restore(self, state: State) -> None:
         table, topics = self._table, state["topics"]
-        postings = np.zeros((len(state["vocabulary"]), POSTINGS), POSTING)
+        words = len(state["vocabulary"])
+        self._background.words[:words], postings = state["vocabulary"], table.postings[:words]
         postings.view(np.uint64)[np.arange(POSTINGS) < state["posting_counts"][:, None]] = state["postings"]
-        self._set_vocabulary(state["vocabulary"], postings)
         self._background.totals[:] = state["vocabulary_totals"]
+        self._index_words(words)
         table.topics[: len(topics)], table.totals[:] = topics, state["topic_totals"]
         in_rows, passed = _in_rows(topics)
         table.words[: len(topics)][in_rows] = state["words"]
@@ -197,6 +193,15 @@ class TopicModel:
         self._waiting.restore(state["waiting"])
         self._expired_ms = state["expired_ms"]
         self._event_share, self._strictest_gate = EventShare(**state["event_share"]), state["strictest_gate"]
+
+
+@kernel
+def _keep_rows(rows: Array, kept: Array) -> None:
+    """Move these rows, which are in rising order, to the front, and zero the rest."""
+    for place in range(len(kept)):
+        for column in range(rows.shape[1]):
+            rows[place, column] = rows[kept[place], column]
+    rows[len(kept) :] = 0
 
 
 def _least(values: Array, count: int) -> Array:

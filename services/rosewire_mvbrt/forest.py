@@ -114,7 +114,8 @@ class Forest:
         ]
         add_words(changed, [row for row, _ in gains], [position for _, position in gains])
         for topic, second, _ in news.mixtures[news.mixtures["second_share"] > self._tuning.delta].tolist():
-            self._leaves[topic].link(second)
+            if second in self._leaves:  # Most second topics are chatter, which never comes here.
+                self._leaves[topic].link(second)
         return changed, np.array([leaf.id for leaf in changed], np.uint64)[of_post]
 
     def _open_trees(self, changed: list[Leaf], tuning: TreeTuning) -> list[Leaf]:

@@ -14,11 +14,12 @@ from rosewire_mvbrt.neighbours import Numbering, Vectors, nearest
 from rosewire_mvbrt.timing import pooled, time_agreement
 from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.compiled import Array, inner_kernel, kernel
+from rosewire_shared.ranking import heaviest_first
 from rosewire_shared.trees import COLLAPSE, LEFT_ABSORB, NODE, NONE, RIGHT_ABSORB
-from rosewire_shared.word_rows import WordRows, heaviest_first
+from rosewire_shared.word_rows import WordRows
 
 NODE_WORDS = 256
-SENT_WORDS = 48
+SENT_WORDS = 32
 # A queued merge whose operands have since grown is scored again, and goes ahead if it is this close to the best.
 _RANKING_SLACK = 0.2
 

@@ -15,7 +15,7 @@ class TreeTuning(NamedTuple):
     )
 
     # Similarity.
-    sigma: float = 0.07  # The feed-topic view's share.
+    sigma: float = 0.03  # The feed-topic view's share.
     delta: float = (
         0.05  # The part of a post that a second topic must explain, for the post to be in its collection.
     )

@@ -7,8 +7,8 @@ class EmbeddingTuning(NamedTuple):
     ancestor_share: float = (
         0.7  # Of a node's start, from the merge above it. Higher follows the tree more closely.
     )
-    steps: int = 3  # Each costs a tick about a fifth of a millisecond.
-    rate: float = 0.1
+    steps: int = 2  # Each costs a tick about a fifth of a millisecond.
+    rate: float = 0.15
     margin: float = 1.0  # The paper's λ.
     parent_pull: float = 1.0
     anchor: float = 1.0  # The pull back to the start, which keeps ticks comparable.

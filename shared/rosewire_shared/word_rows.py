@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rosewire_shared.compiled import Array, cut_bytes, inner_kernel, kernel, offsets_of, run_positions, unpack
+from rosewire_shared.ranking import heaviest_first
 from rosewire_shared.v1 import pipeline_pb2
 
 WORD = np.dtype(
@@ -72,20 +73,6 @@ def scratch_places(words: int) -> Array:
     while size < 2 * words:
         size *= 2
     return np.full(size, -1, np.int32)
-
-
-@kernel
-def heaviest_first(weights: Array) -> Array:
-    """Positions by falling weight; ties keep their order. Weights are float32 and not negative."""
-    # Such floats order as their bits do, so one integer sort does it.
-    keys = np.empty(len(weights), np.int64)
-    bits = weights.view(np.int32)
-    for position in range(len(keys)):
-        keys[position] = (np.int64(0x7FFFFFFF - bits[position]) << 32) | position
-    keys.sort()
-    for position in range(len(keys)):
-        keys[position] &= 0xFFFFFFFF
-    return keys
 
 
 @kernel

@@ -2,23 +2,24 @@ from unittest.mock import patch
 
 from rosewire import second_core
 from rosewire.readers import open_posts
-from rosewire.topic_finder import TopicFinder, feed_batch
+from rosewire.topic_finder import feed_batch
+from rosewire.tree_finder import TreeFinder
 from rosewire_shared.records.columns import chunks, join
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.text.analyser import Analyser
 from streaming import SAMPLE
 
 
-def test_sharing_the_work_changes_no_tick(monkeypatch):
+def test_sharing_the_work_changes_no_tree(monkeypatch):
     settings = DetectionSettings(tick="30m", dictionary=["Port Ellery"])
     with open_posts(SAMPLE) as source:
         feeds = list(chunks(join(source.feeds()), 10))
     batches = [feed_batch(feed, 10 * index, feed is feeds[-1]) for index, feed in enumerate(feeds)]
-    alone = TopicFinder(settings)
+    alone = TreeFinder(settings)
     expected = [(batch.feed, alone.find(batch)) for batch in batches]
 
     monkeypatch.setattr(second_core, "_CHARACTERS_AHEAD", 2000)
     watched = patch.object(Analyser, "analyse", autospec=True, side_effect=Analyser.analyse)
     with second_core.SecondCore() as other, watched as analysed_here:
-        assert list(other.find_topics(settings, iter(batches))) == expected
+        assert list(other.find_trees(settings, iter(batches))) == expected
     assert 0 < analysed_here.call_count < len(batches)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from rosewire_shared.compiled import rank_into, scramble
 from rosewire_shared.key_table import ABSENT, lookup, new_table, setdefault, table_of
-from rosewire_shared.word_rows import WordRows, cosine, heaviest_first
+from rosewire_shared.ranking import heaviest_first
+from rosewire_shared.word_rows import WordRows, cosine
 from sparse_rows import weights_in, word_rows
 
 quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
@@ -64,6 +65,13 @@ def test_cosine_agrees_with_its_definition(first, second):
     dot = sum(weight * second.get(term, 0) for term, weight in first.items())
     norms = np.linalg.norm(list(first.values())) * np.linalg.norm(list(second.values()))
     assert cosine(rows.row(0), rows.row(1)) == pytest.approx(dot and dot / norms)
+
+
+@pytest.mark.parametrize("count", [1, 30, 500])
+@pytest.mark.parametrize("spread", [0, 1e-6, 1, 15])
+def test_weights_sort_however_they_crowd_their_buckets(count, spread):
+    weights = np.append(np.random.default_rng(0).lognormal(0, spread, count), 0.9).astype(np.float32)
+    assert heaviest_first(weights).tolist() == np.argsort(-weights, kind="stable").tolist()
 
 
 @quick

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rosewire.commands.kafka_options import Config, collect_garbage_seldom, use_one_thread
+from rosewire.commands.kafka_options import Config, tune_memory, use_one_thread
 from rosewire.commands.profile import Profile
 from rosewire.commands.reading import Files, ReadOptions, with_read_options
 from rosewire.errors import UserError
@@ -41,7 +41,7 @@ def detect(
     if out.is_file():
         raise UserError(f"{out} is a file; --out names a folder for the results")
     use_one_thread()
-    collect_garbage_seldom()
+    tune_memory()
     settings = _settings(config, profile, tick, dictionary, stop_words)
     # Being told to stop should tidy up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -46,9 +46,11 @@ def use_one_thread() -> None:
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 
-def collect_garbage_seldom() -> None:
-    """Posts make many short-lived objects and no cycles, and a full collection walks all of torch and numba."""
+def tune_memory() -> None:
+    # Posts make many short-lived objects and no cycles, and a full collection walks all of torch and numba.
     gc.set_threshold(100_000, 20, 20)
+    # Once glibc has freed so large a block, it keeps smaller ones for reuse instead of faulting in new pages.
+    bytes(31 << 20)
 
 
 def on_stop_signals(action: Callable[[], None]) -> None:

@@ -10,9 +10,9 @@ import typer
 from rosewire.commands.kafka_options import (
     Brokers,
     Config,
-    collect_garbage_seldom,
     kafka_settings,
     on_stop_signals,
+    tune_memory,
     use_one_thread,
 )
 from rosewire.errors import UserError
@@ -30,7 +30,7 @@ def run(
 ) -> None:
     """Run one service on Kafka. Run it again, anywhere, for another replica."""
     use_one_thread()
-    collect_garbage_seldom()
+    tune_memory()
     stop = threading.Event()
 
     # A second signal ends it at once, which is as safe as the first.
