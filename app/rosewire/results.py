@@ -1,7 +1,7 @@
 """Events and developments as Python programs see them."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 import msgspec
@@ -12,6 +12,7 @@ from rosewire_shared.v1 import event_pb2, post_pb2
 Status = Literal["new", "updated", "merged", "ended"]
 # The fields of one of the classes below. It is much quicker to make, and files need no more.
 Record = dict[str, Any]
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,4 +108,5 @@ def _post(post: post_pb2.Post) -> Record:
 
 
 def _time(message: event_pb2.Event | event_pb2.Development | post_pb2.Post, field: str) -> datetime | None:
-    return getattr(message, field).ToDatetime(UTC) if message.HasField(field) else None
+    time = getattr(message, field)
+    return _EPOCH + timedelta(0, time.seconds, time.nanos // 1000) if message.HasField(field) else None

@@ -7,7 +7,7 @@ from functools import cached_property
 import Stemmer
 
 from rosewire_shared.settings.alerts import Rule
-from rosewire_shared.text.plain import plain_text
+from rosewire_shared.text.plain import plain_texts
 from rosewire_shared.v1.event_pb2 import Development, Event
 
 Subject = Event | Development
@@ -25,7 +25,8 @@ _stemmer = Stemmer.Stemmer("english")
 def _spell(text: str) -> str:
     """Folded and stemmed, with a space on either side of each word or unspaced character."""
     folded = "".join(unicodedata.normalize("NFKD", character) for character in text).casefold()
-    return f" {' '.join(_stemmer.stemWords(_PIECE.findall(plain_text(_ACCENTS.sub('', folded)))))} "
+    [plain] = plain_texts([_ACCENTS.sub("", folded)])
+    return f" {' '.join(_stemmer.stemWords(_PIECE.findall(plain)))} "
 
 
 class Candidate:

@@ -6,6 +6,7 @@ passed it. So a partition that lags is waited for, while one whose own log shows
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -43,10 +44,8 @@ class _OpenStream:
         ends_ms = np.maximum(posts.rows["tick_end_ms"], self.closed_end_ms)
         self.open_ends_ms[partition] = ends_ms[-1]
         starts = np.flatnonzero(ends_ms[1:] != ends_ms[:-1]) + 1
-        for run in np.split(np.arange(len(posts)), starts):
-            self.waiting.setdefault(int(ends_ms[run[0]]), []).append(
-                posts.take(run) if len(starts) else posts
-            )
+        for start, stop in pairwise([0, *starts.tolist(), len(posts)]):
+            self.waiting.setdefault(int(ends_ms[start]), []).append(posts.cut(start, stop))
 
     def close(self, heard_after_ms: int) -> Iterator[tuple[int, Posts]]:
         """The ticks that every partition heard from lately has left behind."""

@@ -92,19 +92,20 @@ class Forest:
         lasts = np.zeros(len(topics))
         np.maximum.at(lasts, of_post, hours)
         changed = []
-        for topic, *moments in zip(
+        for topic, size, mean, variance, last in zip(
             *(column.tolist() for column in (topics, sizes, means, variances, lasts)), strict=True
         ):
             leaf = self._leaves.get(topic)
-            if leaf and moments[1] - leaf.mean_hours > self._tuning.episode_hours:
-                # An old topic may have caught a new story, so the tree gets to judge its new posts apart.
-                leaf.topic = -leaf.id
-                self._leaves[leaf.topic] = self._leaves.pop(topic)
-            if topic not in self._leaves:
+            if leaf and mean - leaf.mean_hours <= self._tuning.episode_hours:
+                leaf.add_posts(size, mean, variance, last)
+            else:
+                if leaf:
+                    # An old topic may have caught a new story, so the tree gets to judge its new posts apart.
+                    leaf.topic = -leaf.id
+                    self._leaves[leaf.topic] = self._leaves.pop(topic)
                 self._last_id += 1
-                self._leaves[topic] = Leaf(self._last_id, topic)
-            changed.append(self._leaves[topic])
-            changed[-1].add_posts(*moments)
+                leaf = self._leaves[topic] = Leaf(self._last_id, topic, 0, size, mean, variance, last)
+            changed.append(leaf)
 
         positions = {leaf.topic: position for position, leaf in enumerate(changed)}
         gains = [
@@ -113,7 +114,8 @@ class Forest:
             if topic in positions
         ]
         add_words(changed, [row for row, _ in gains], [position for _, position in gains])
-        for topic, second, _ in news.mixtures[news.mixtures["second_share"] > self._tuning.delta].tolist():
+        shared = news.mixtures.compress(news.mixtures["second_share"] > self._tuning.delta)
+        for topic, second in zip(shared["topic"].tolist(), shared["second_topic"].tolist(), strict=True):
             if second in self._leaves:  # Most second topics are chatter, which never comes here.
                 self._leaves[topic].link(second)
         return changed, np.array([leaf.id for leaf in changed], np.uint64)[of_post]

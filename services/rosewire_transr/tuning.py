@@ -9,6 +9,6 @@ class EmbeddingTuning(NamedTuple):
     )
     steps: int = 2  # Each costs a tick about a fifth of a millisecond.
     rate: float = 0.15
-    margin: float = 1.0  # The paper's λ.
+    margin: float = 2.0  # The paper's λ is 1, which hardly any triplet misses from this start.
     parent_pull: float = 1.0
     anchor: float = 1.0  # The pull back to the start, which keeps ticks comparable.

@@ -78,6 +78,14 @@ class Posts:
             self.tokens.take(run_positions(self.offsets, indices)),
         )
 
+    def cut(self, start: int, stop: int) -> Self:
+        """A view, which keeps all of these posts in memory."""
+        columns = (self.ids, self.texts, self.authors, self.times_ms, self.rows)
+        ids, texts, authors, times_ms, rows = (column[start:stop] for column in columns)
+        return type(self)(
+            ids, texts, authors, times_ms, rows, self.tokens[self.offsets[start] : self.offsets[stop]]
+        )
+
     def time_order(self) -> Array:
         """Indices by time, with ties broken alike whatever the order of arrival."""
         return np.lexsort((self.rows["key"], self.times_ms))
@@ -130,6 +138,6 @@ class Posts:
             np.concatenate([part.authors for part in parts]),
             np.concatenate([part.times_ms for part in parts]),
             # Joining bytes is many times quicker than concatenating record arrays.
-            unpack(b"".join([part.rows.tobytes() for part in parts]), ROW),
-            unpack(b"".join([part.tokens.tobytes() for part in parts]), TOKEN),
+            np.concatenate([part.rows.view(np.uint8) for part in parts]).view(ROW),
+            np.concatenate([part.tokens.view(np.uint8) for part in parts]).view(TOKEN),
         )

@@ -1,7 +1,7 @@
 """How much is read at once, and how much is too much."""
 
 # Enough to spread the cost of a call over many posts, few enough to keep a feed small.
-CHUNK_POSTS = 4000
+CHUNK_POSTS = 8000
 BLOCK_BYTES = 1 << 18
 # A line can be a whole page of an API's results.
 MAX_LINE_BYTES = 64 << 20

@@ -12,7 +12,7 @@ from rosewire_shared.text.characters import HAN, hash_runs, read_characters
 from rosewire_shared.text.chinese import Cut, cut_runs, quick_cut
 from rosewire_shared.text.dictionary import UserDictionary
 from rosewire_shared.text.lexicon import COLUMNS, STOP, UNLISTED_ZIPF, load_lexicon
-from rosewire_shared.text.plain import plain_text
+from rosewire_shared.text.plain import plain_texts
 from rosewire_shared.text.scanner import END, FLAGS, FROM_DICTIONARY, START, scan
 from rosewire_shared.text.word_cache import WordCache
 
@@ -42,14 +42,14 @@ class Analyser:
     ) -> None:
         """With `repeats`, a term has a token for each of its uses."""
         self._cut, self._repeats = cut, repeats
-        dictionary, stop_words = list(map(plain_text, dictionary)), list(map(plain_text, stop_words))
+        dictionary, stop_words = plain_texts(dictionary), plain_texts(stop_words)
         # A stop word that would be cut in pieces has to be kept whole to be recognised.
         whole = [word for word in stop_words if not (word.isascii() and word.isalnum()) and len(word) > 2]
         self._dictionary = UserDictionary([*dictionary, *whole])
         self._words = WordCache(stop_words)
 
     def analyse(self, texts: Sequence[str]) -> Analysis:
-        plain = list(map(plain_text, texts))
+        plain = plain_texts(texts)
         characters = read_characters(plain)
         self._dictionary.mark(characters)
         spans, span_offsets = cut_runs(
