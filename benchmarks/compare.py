@@ -7,7 +7,7 @@ Prints Markdown tables. Times are CPU seconds on one thread, from texts in memor
 """
 
 # ruff: noqa: E402  (threads are limited before numpy loads)
-from rosewire.commands.kafka_options import use_one_thread
+from rosewire.process import use_one_thread
 
 use_one_thread()
 

@@ -76,9 +76,9 @@ class Benchmark:
         head.write_bytes(b"\n".join(lines_of(path)[:HEAD_POSTS]))
         return head
 
-    def per_post(self, path, cores=1, repeats=None):
+    def per_post(self, path, cores=1):
         """Start-up aside; in microseconds."""
-        whole = self.detect(path, cores=cores, repeats=repeats)
+        whole = self.detect(path, cores=cores)
         # A tick as long as the file leaves little but start-up.
         start = self.detect(self.head_of(path), "--tick", "3650d", cores=cores)
         scale = 1e6 / (len(lines_of(path)) - HEAD_POSTS)
@@ -124,7 +124,7 @@ class Benchmark:
                 rjieba.cut(json.loads(line)["text"])
 
         alone_us, own = cpu_of(segment, self.repeats) / len(lines) * 1e6, self.per_post(self.data("bulk-zh"))
-        yield f"{1e6 / own.cpu_s:,.0f} posts/s; {own.cpu_s / alone_us:.1f} times decoding and segmenting alone"
+        yield f"{1e6 / own.cpu_s:,.0f} posts/s; {own.cpu_s / alone_us:.2f} times decoding and segmenting alone"
 
     def events(self):
         for name in ("event2012", "bulk-en"):
@@ -136,7 +136,7 @@ class Benchmark:
 
     def large(self):
         path = write_posts(self.scratch / "large.jsonl", islice(endless_posts(self.folder), 1_269_140))
-        one, two = (self.per_post(path, cores, repeats=1) for cores in (1, 2))
+        one, two = (self.per_post(path, cores) for cores in (1, 2))
         half = self.detect(
             write_posts(self.scratch / "half.jsonl", islice(endless_posts(self.folder), 634_570)), repeats=1
         )

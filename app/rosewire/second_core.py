@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from rosewire.process import tune_memory
 from rosewire_shared.feed import Feed, FeedBatch
 from rosewire_shared.settings.detection import DetectionSettings
 
@@ -106,6 +107,7 @@ def _warm_up() -> None:
     from rosewire.topic_finder import feed_batch
     from rosewire.tree_finder import TreeFinder
 
+    tune_memory()
     feed = Feed()
     feed.add("1", "Loading kernels", 0, "", "")
     TreeFinder(DetectionSettings(max_topics=1000)).find(feed_batch(feed, 0, flush=True))

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rosewire.commands.kafka_options import Config, tune_memory, use_one_thread
+from rosewire.commands.kafka_options import Config
 from rosewire.commands.profile import Profile
 from rosewire.commands.reading import Files, ReadOptions, with_read_options
 from rosewire.errors import UserError
+from rosewire.process import tune_memory, use_one_thread
 
 if TYPE_CHECKING:
     from rosewire_shared.settings.detection import DetectionSettings

@@ -1,7 +1,5 @@
 """What the commands that talk to Kafka have in common."""
 
-import gc
-import os
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -38,19 +36,6 @@ def kafka_settings(
             yield settings
     except (SettingsError, KafkaSetupError, SetupError, SnapshotError) as error:
         raise UserError(str(error)) from error
-
-
-def use_one_thread() -> None:
-    """Services scale by processes, whose cores idle math threads would take. Call before numpy loads."""
-    for library in ("OMP", "OPENBLAS", "MKL"):
-        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-
-
-def tune_memory() -> None:
-    # Posts make many short-lived objects and no cycles, and a full collection walks all of torch and numba.
-    gc.set_threshold(500_000, 20, 20)
-    # Once glibc has freed so large a block, it keeps smaller ones for reuse instead of faulting in new pages.
-    bytes(31 << 20)
 
 
 def on_stop_signals(action: Callable[[], None]) -> None:

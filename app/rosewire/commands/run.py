@@ -7,15 +7,9 @@ from typing import Annotated
 
 import typer
 
-from rosewire.commands.kafka_options import (
-    Brokers,
-    Config,
-    kafka_settings,
-    on_stop_signals,
-    tune_memory,
-    use_one_thread,
-)
+from rosewire.commands.kafka_options import Brokers, Config, kafka_settings, on_stop_signals
 from rosewire.errors import UserError
+from rosewire.process import tune_memory, use_one_thread
 
 
 def run(

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rosewire.commands.kafka_options import Config, kafka_settings, on_stop_signals, use_one_thread
+from rosewire.commands.kafka_options import Config, kafka_settings, on_stop_signals
 from rosewire.errors import UserError
+from rosewire.process import use_one_thread
 
 if TYPE_CHECKING:
     from rosewire_shared.settings.root import Settings
