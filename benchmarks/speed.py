@@ -146,7 +146,7 @@ class Benchmark:
         yield f"the same on noisy: {self.noisy_cost.wall_s / self.per_post(self.data('noisy'), 2).wall_s:.2f} times"
 
     def giant(self):
-        """After ten seconds, two posts in three are from the largest event of event2012, its halves shuffled; 5,700 posts a second."""
+        """5,700 posts a second. After ten seconds, two in three mix halves of posts on event2012's largest event."""
         posts, rng = read_posts(self.data("event2012")), random.Random(0)
         labels = [post["event"] for post in posts]
         largest = max(set(labels), key=labels.count)

@@ -23,7 +23,7 @@ class LdaTuning(NamedTuple):
     chatter_hours: float = 24.0  # How long a quiet topic that never passed is kept, within the horizon.
 
     # Gibbs sampling. A larger α lets big topics strip words from small ones.
-    sweeps: int = 2
+    sweeps: int = 3
     alpha: float = 1e-4
     beta: float = 300.0  # The word prior's whole mass.
 
