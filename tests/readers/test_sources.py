@@ -193,3 +193,9 @@ def test_reading_json_lines_imports_nothing_heavy(save):
         b"4",
         b"[]",
     ]
+
+
+@pytest.mark.parametrize("given", [None, 7])
+def test_what_holds_no_posts_is_refused_by_its_type(given):
+    with pytest.raises(UserError, match=type(given).__name__):
+        open_posts(given)

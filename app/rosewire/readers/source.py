@@ -138,6 +138,8 @@ def open_posts(sources: Any, options: ReadOptions = ReadOptions()) -> PostSource
         return PostSource(file_inputs(dict.fromkeys(paths)), options, not is_live, is_live)
     if read_frame := frame_reader(sources):
         return PostSource([Input("the frame", read_frame, "row")], options, is_whole=True)
+    if not isinstance(sources, Iterable):
+        raise UserError(f"posts come as a path, a data frame or an iterable, not as {type(sources).__name__}")
     is_whole = isinstance(sources, Sized)
     return PostSource(
         [Input("the posts", partial(read_objects, sources), "post", is_whole)], options, is_whole
