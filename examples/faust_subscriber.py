@@ -14,7 +14,7 @@ BROKERS = os.environ.get("ROSEWIRE_KAFKA_BROKERS", "127.0.0.1:9092")
 PREFIX = os.environ.get("ROSEWIRE_KAFKA_PREFIX", "rosewire")
 
 app = faust.App(
-    "newsroom",
+    "faust-newsroom",
     broker=[f"kafka://{address}" for address in BROKERS.split(",")],
     key_serializer="raw",
     value_serializer="raw",
