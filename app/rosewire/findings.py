@@ -10,10 +10,10 @@ import numpy as np
 from rosewire.pipeline import Result
 from rosewire.results import Record, development_record, event_record
 from rosewire.tree_finder import Repeats
-from rosewire_gateway.store.erasure import scrub
 from rosewire_shared.compiled import Array
 from rosewire_shared.feed import Feed
 from rosewire_shared.posts import ROW
+from rosewire_shared.quotations import scrub
 from rosewire_shared.settings.detection import DEFAULT_STREAM
 from rosewire_shared.v1 import event_pb2
 

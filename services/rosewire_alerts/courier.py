@@ -11,11 +11,14 @@ import aiohttp
 
 from rosewire_alerts.alert import Alert, request_for
 from rosewire_alerts.pacing import Pacer, retry_after_s
+from rosewire_alerts.rules import Subject
 from rosewire_shared.kafka import metrics
 from rosewire_shared.settings.alerts import AlertsSettings
 
 # Records an alert as delivered or, given a reason, as a dead letter.
 Settle = Callable[[Alert, str | None], Awaitable[None]]
+# Takes deleted posts out.
+Scrub = Callable[[Subject], Awaitable[None]]
 
 # For one rule. More would ride out a longer outage, at a few KB each.
 MAX_WAITING = 10_000
@@ -30,12 +33,12 @@ class _Failure(NamedTuple):
 
 class Courier:
     def __init__(
-        self, settings: AlertsSettings, rule: str, http: aiohttp.ClientSession, settle: Settle
+        self, settings: AlertsSettings, rule: str, http: aiohttp.ClientSession, settle: Settle, scrub: Scrub
     ) -> None:
         self._settings = settings
         self._webhook = settings.webhooks[settings.rules[rule].webhook]
         self._http = http
-        self._settle = settle
+        self._settle, self._scrub = settle, scrub
         self._pacer = Pacer(settings, settings.rules[rule])
         self._arrived = asyncio.Event()
         self.waiting: dict[str, Alert] = {}  # By key, until settled.
@@ -61,6 +64,7 @@ class Courier:
         deadline += self._settings.give_up_after.total_seconds()
         while True:
             await asyncio.sleep(self._pacer.wait_s(time.monotonic()))
+            await self._scrub(alert.subject)
             async with self.sending:
                 failure = await self._post(alert)
                 if not (failure and failure.may_pass and time.monotonic() < deadline):

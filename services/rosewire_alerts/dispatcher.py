@@ -8,6 +8,7 @@ import aiohttp
 
 from rosewire_alerts.alert import Alert, abridged, idempotency_key
 from rosewire_alerts.courier import Courier
+from rosewire_alerts.deletions import Deletions
 from rosewire_alerts.ledger import Ledger
 from rosewire_alerts.rules import Candidate, Matcher
 from rosewire_shared.kafka import metrics
@@ -37,7 +38,12 @@ class Dispatcher:
     """`begin` and `end` enclose the time for which this replica owns some partitions."""
 
     def __init__(
-        self, settings: Settings, ledger: Ledger, http: aiohttp.ClientSession, tasks: asyncio.TaskGroup
+        self,
+        settings: Settings,
+        ledger: Ledger,
+        deletions: Deletions,
+        http: aiohttp.ClientSession,
+        tasks: asyncio.TaskGroup,
     ) -> None:
         self._prefix = settings.kafka.prefix
         self._kinds = {full_name(settings.kafka, name): PUBLIC_MESSAGES[name] for name in ALERTS.inputs}
@@ -45,7 +51,9 @@ class Dispatcher:
         self._tasks = tasks
         rules = settings.alerts.rules
         self._matchers = {name: Matcher(rule) for name, rule in rules.items()}
-        self._couriers = {name: Courier(settings.alerts, name, http, ledger.settle) for name in rules}
+        self._couriers = {
+            name: Courier(settings.alerts, name, http, ledger.settle, deletions.scrub) for name in rules
+        }
         self._running: dict[Courier, asyncio.Task[None]] = {}
         self._next_offsets: Offsets = {}
 

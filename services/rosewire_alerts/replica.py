@@ -10,6 +10,7 @@ from typing import Any
 
 import aiohttp
 
+from rosewire_alerts.deletions import Deletions
 from rosewire_alerts.dispatcher import Dispatcher, Incoming, Offsets
 from rosewire_alerts.faust_app import new_app
 from rosewire_alerts.ledger import Ledger
@@ -26,7 +27,11 @@ _log = logging.getLogger(__name__)
 
 async def serve(settings: Settings, monitor: Monitor, stop: threading.Event) -> None:
     place_new_group(settings.kafka)
-    with closing(Ledger(settings)) as ledger, TemporaryDirectory(prefix="rosewire-alerts-") as folder:
+    with (
+        closing(Ledger(settings)) as ledger,
+        closing(Deletions(settings.kafka)) as deletions,
+        TemporaryDirectory(prefix="rosewire-alerts-") as folder,
+    ):
         app = new_app(settings, monitor.address, folder)
         topics = app.topic(*(full_name(settings.kafka, name) for name in ALERTS.inputs), acks=False)
         try:
@@ -34,7 +39,7 @@ async def serve(settings: Settings, monitor: Monitor, stop: threading.Event) -> 
                 aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as http,
                 asyncio.TaskGroup() as tasks,
             ):
-                replica = _Replica(app, Dispatcher(settings, ledger, http, tasks), monitor)
+                replica = _Replica(app, Dispatcher(settings, ledger, deletions, http, tasks), monitor)
                 app.agent(topics, name=ALERTS.name)(replica.read)
                 app.on_partitions_revoked.connect(replica.release)
                 await app.start()

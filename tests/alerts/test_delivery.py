@@ -4,6 +4,7 @@ import re
 import time
 from email.utils import formatdate
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import aiohttp
 import pytest
@@ -26,7 +27,9 @@ def deliver(receiver, count=1, rule=None, **settings):
     async def run():
         settled = asyncio.Queue()
         async with aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
-            courier = couriers.Courier(settings, "r", http, lambda _, failure: settled.put(failure))
+            courier = couriers.Courier(
+                settings, "r", http, lambda _, failure: settled.put(failure), AsyncMock()
+            )
             for number in range(count):
                 await courier.accept(Alert(str(number), "r", Event(title="花莲地震"), None))
             task = tasks.create_task(courier.run())

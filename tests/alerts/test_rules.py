@@ -88,5 +88,5 @@ def test_it_says_when_rules_or_faust_are_missing(monkeypatch):
     with pytest.raises(SettingsError, match="no rules"):
         run_alerts(Settings(), None, threading.Event())
     monkeypatch.setitem(sys.modules, "faust", None)
-    with pytest.raises(SettingsError, match=r"rosewire\[alerts\]"):
+    with pytest.raises(SettingsError, match=r"\[alerts\]"):
         run_alerts(Settings.model_validate(tomllib.loads(RULE)), None, threading.Event())

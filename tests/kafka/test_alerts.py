@@ -10,9 +10,10 @@ import pytest
 from kafka_cluster import Cluster
 from kafka_harness import PATIENCE_S, fetch, metric
 from rosewire_shared.kafka.records import decode, encode, header
-from rosewire_shared.kafka.topics import full_name
+from rosewire_shared.kafka.topics import DELETES, full_name
 from rosewire_shared.stage import Channel
 from rosewire_shared.v1.event_pb2 import Development, Event
+from rosewire_shared.v1.feeds_pb2 import Deletion
 from webhook_receiver import SECRET, TOKEN, receiving
 
 
@@ -122,6 +123,32 @@ def test_neither_kill_9_nor_a_failing_receiver_loses_an_alert(new_topics, config
     assert len({(each.headers["Idempotency-Key"], each.body) for each in receiver.requests}) == 41
     assert {each.json["event"]["version"] for each in receiver.requests if "event" in each.json} == {"2"}
     assert topics.records("dead-letters") == []
+
+
+def test_a_post_deleted_before_or_while_its_alert_waits_is_not_sent(
+    new_topics, configure, receiver, tmp_path
+):
+    topics = new_topics()
+    configure('[alerts.rules.all]\nwebhook = "desk"\n')
+    quoting = event("quake", title="Text of early")
+    for name in ("early", "late", "kept"):
+        quoting.posts.add(id=name, text=f"Text of {name}")
+    topics.send(
+        DELETES, [Deletion(id="early", stream="default"), Deletion(id="kept", stream="other")], key=b"any"
+    )
+    topics.send(Channel.EVENTS, [quoting])
+    receiver.answer = lambda _: (503, {})
+    with closing(Cluster(topics, tmp_path)) as cluster:
+        cluster.start("alerts")
+        cluster.wait_for(lambda: receiver.requests, "a first attempt")
+        topics.send(DELETES, [Deletion(id="late", stream="default")], key=b"another")
+        attempts = len(receiver.requests)
+        cluster.wait_for(lambda: len(receiver.requests) > attempts + 1, "an attempt begun after the notice")
+        receiver.answer = lambda _: (200, {})
+        cluster.wait_for(lambda: accepted(receiver, "all"), "the alert")
+    first, last = (receiver.requests[index].json["event"] for index in (0, -1))
+    assert (first["title"], [post["id"] for post in first["posts"]]) == ("Text of late", ["late", "kept"])
+    assert (last["title"], [post["id"] for post in last["posts"]]) == ("Text of kept", ["kept"])
 
 
 def test_over_tls_and_sasl_it_reads_json_skips_old_news_and_buries_what_is_refused(

@@ -166,7 +166,7 @@ def test_settings_that_cannot_hold_are_refused(settings, cause):
 
 def test_without_jieba_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "jieba", None)
-    with pytest.raises(UserError, match=r"rosewire\[paper\]"):
+    with pytest.raises(UserError, match=r"\[paper\]"):
         Detector(profile="paper")
 
 

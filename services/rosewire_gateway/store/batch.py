@@ -10,19 +10,12 @@ import numpy as np
 
 from rosewire_gateway.store.details import write_details
 from rosewire_gateway.store.documents import document, spaced_terms
-from rosewire_gateway.store.erasure import (
-    deleted_among,
-    erase,
-    has_deletes,
-    note_quotes,
-    quoted_ids,
-    scrub,
-    subject_of,
-)
+from rosewire_gateway.store.erasure import deleted_among, erase, has_deletes, note_quotes, subject_of
 from rosewire_gateway.store.records import Delete, Record, Source
 from rosewire_gateway.store.slots import put_in_slot
 from rosewire_gateway.store.volume import add_volume
 from rosewire_shared.posts import ROW, TOKEN, UNTIMED
+from rosewire_shared.quotations import quoted_ids, scrub
 from rosewire_shared.settings.detection import DEFAULT_STREAM
 from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
 from rosewire_shared.v1.gateway_pb2 import Change

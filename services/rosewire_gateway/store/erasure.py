@@ -8,13 +8,11 @@ from rosewire_gateway.store.documents import document
 from rosewire_gateway.store.records import Delete
 from rosewire_gateway.store.schema import NOT_DELETED
 from rosewire_gateway.store.slots import put_in_slot
+from rosewire_shared.quotations import scrub
 from rosewire_shared.records.values import known_ids
 from rosewire_shared.settings.detection import DEFAULT_STREAM
-from rosewire_shared.titles import title_of
 from rosewire_shared.v1.event_pb2 import Development, Event
 from rosewire_shared.v1.gateway_pb2 import Change
-
-_TITLE_KEYWORDS = 5
 
 
 def has_deletes(db: sqlite3.Connection) -> bool:
@@ -44,35 +42,6 @@ def note_quotes(db: sqlite3.Connection, quotes: Iterable[tuple[str, int]]) -> No
 
 def subject_of(change: Change) -> Event | Development:
     return change.development if change.HasField("development") else change.event
-
-
-def quoted_ids(message: Event | Development) -> list[str]:
-    if isinstance(message, Development):
-        return [message.post.id]
-    return [message.first_post.id, *[post.id for post in message.posts[:]]]
-
-
-def scrub(message: Event | Development, deleted_ids: set[str]) -> bool:
-    """Take out the posts that notices name. True if it quoted any.
-
-    A development stays, since announcements are never retracted, but says no more than the post's id.
-    """
-    gone = {each for each in quoted_ids(message) if not deleted_ids.isdisjoint(known_ids(each))}
-    if not gone:
-        return False
-    if isinstance(message, Development):
-        message.post.text = message.post.author = ""
-        del message.keywords[:]
-        return True
-    if message.first_post.id in gone:
-        message.ClearField("first_post")
-    kept = [post for post in message.posts if post.id not in gone]
-    if message.posts and message.posts[0].id in gone:
-        keywords = " ".join(keyword.word for keyword in message.keywords[:_TITLE_KEYWORDS])
-        message.title = title_of(kept[0].text) if kept else keywords
-    del message.posts[:]
-    message.posts.extend(kept)
-    return True
 
 
 def unindex(db: sqlite3.Connection, posts: Iterable[tuple[int, str, str]]) -> None:

@@ -9,7 +9,7 @@ from kafka import TopicPartition
 from rosewire_shared.kafka.connection import new_consumer
 from rosewire_shared.kafka.records import TYPE_HEADER, Kind, Record, decode, header, parse, type_name
 from rosewire_shared.kafka.retries import patiently, poll_records
-from rosewire_shared.kafka.topics import CHUNKS, full_name
+from rosewire_shared.kafka.topics import CHUNKS, full_name, partitions_of
 from rosewire_shared.records.options import BadRecordError
 from rosewire_shared.settings.kafka import KafkaSettings
 from rosewire_shared.v1.feeds_pb2 import ChunkList
@@ -23,6 +23,11 @@ class LogReader:
     def _consumer(self) -> Any:
         # The read ahead past a stretch's end must not hold up the next stretch for long.
         return patiently(lambda: new_consumer(self._kafka, fetch_max_wait_ms=20))
+
+    def partitions(self, name: str) -> list[int]:
+        return [
+            each.partition for each in patiently(lambda: partitions_of(self._consumer, self._kafka, name))
+        ]
 
     def bounds(self, name: str, number: int) -> range:
         """The offsets that the partition holds now."""
