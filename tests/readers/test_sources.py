@@ -152,6 +152,18 @@ def test_a_stream_does_not_start_with_an_undated_post():
     assert texts(read(["undated", {"text": "first", "time": START}])) == ["first", "undated"]
 
 
+def test_nor_with_a_whole_file_of_them(save):
+    files = [
+        save("a.txt", "undated post\n" * 20_000),
+        save("b.jsonl", as_lines([{"text": "first", "time": START}])),
+    ]
+    assert texts(read(files)) == ["first"] + ["undated post"] * 20_000
+
+
+def test_a_line_break_after_a_gzip_file_is_no_cut(save):
+    assert texts(read(save("posts.txt.gz", gzip.compress(b"whole\n") + b"\n"))) == ["whole"]
+
+
 def test_memory_does_not_grow_with_the_file(save, monkeypatch):
     monkeypatch.setattr(ordering, "RUN_BYTES", 4 << 20)
 

@@ -143,6 +143,16 @@ def test_a_stray_quote_swallows_nothing(save):
     assert texts(read(path)) == ['"Run', '"Now" she said', '"Never closed', "End"]
 
 
+@pytest.mark.parametrize("clean_rows", [1, 60])
+def test_padded_rows_typed_below_clean_ones(save, clean_rows):
+    typed = '98, "Quake, downtown", 2024-03-14 10:05\n99, "Quake", "2024-03-14 10:06"\n'
+    posts = read(save("posts.csv", "id,text,time\n" + "1,plain,2024-03-14 10:00\n" * clean_rows + typed))
+    assert [(post.text, post.time_ms) for post in posts[-2:]] == [
+        ("Quake, downtown", at(2024, 3, 14, 10, 5)),
+        ("Quake", at(2024, 3, 14, 10, 6)),
+    ]
+
+
 def test_commas_that_nobody_quoted(save):
     assert texts(read(save("last.csv", "id,text\n1,Smoke,then fire\n"))) == ["Smoke,then fire"]
     posts, source = read_with_source(save("middle.csv", "text,author\nSmoke,then fire,ann\nFine,bob\n"))

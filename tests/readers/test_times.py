@@ -106,7 +106,8 @@ def test_dates_in_both_orders_are_named():
 
 @settings(derandomize=True, max_examples=500, deadline=None)
 @given(
-    st.datetimes(datetime(1991, 1, 1), datetime(2060, 1, 1)) | st.just(datetime(2024, 3, 10)),
+    st.datetimes(datetime(1991, 1, 1), datetime(2060, 1, 1))
+    | st.sampled_from([datetime(2024, 3, 10), datetime(2024, 10, 6, 2)]),
     st.lists(st.timedeltas(timedelta(), timedelta(days=1)), min_size=1, max_size=8),
     st.sampled_from(
         [
@@ -115,7 +116,7 @@ def test_dates_in_both_orders_are_named():
         ]
     ),
     st.booleans(),
-    st.sampled_from([UTC, ZoneInfo("America/New_York")]),
+    st.sampled_from([UTC, ZoneInfo("America/New_York"), ZoneInfo("Australia/Lord_Howe")]),
 )
 def test_the_shortcuts_agree_with_the_standard_library(start, offsets, pattern, is_padded, zone):
     written = [(start + offset).strftime(pattern) for offset in offsets]
@@ -124,6 +125,10 @@ def test_the_shortcuts_agree_with_the_standard_library(start, offsets, pattern, 
     moments = [datetime.strptime(text, pattern).replace(tzinfo=zone) for text in written]
     expected = [(moment - datetime.fromtimestamp(0, UTC)) // timedelta(milliseconds=1) for moment in moments]
     assert TimeReader("month-first").column(written, zone) == (expected, {})
+
+
+def test_a_day_before_a_colon_is_no_hour():
+    assert times(["20240314:21:05:00"]) == [WHEN]
 
 
 def test_the_minutes_of_a_zone_are_not_those_of_the_clock():

@@ -69,8 +69,8 @@ def _gunzip(pieces: Iterator[bytes]) -> Iterator[bytes]:
     """ISA-L is over twice as quick as zlib, but its own file reader drops the last posts before a cut."""
     member = None
     for piece in pieces:
-        # A file may be several joined, with zeros between.
-        while member or (piece := piece.lstrip(b"\0")):
+        # A file may be several joined, with zeros or a line break between.
+        while member or (piece := piece.lstrip(b"\0\r\n")):
             member = member or isal_zlib.decompressobj(_GZIP_WINDOW)
             unpacked = member.decompress(piece, BLOCK_BYTES)
             yield unpacked

@@ -90,7 +90,8 @@ def _grid(lines: list[str], dialect: Dialect) -> tuple[Grid, NDArray[np.intp], i
     starts = np.flatnonzero(np.cumsum(np.append(0, quotes)) % 2 == 0)
     whole = lines[: starts[-1]]
     text, in_cell = "".join(whole), f"[^{dialect.separator}\n]"
-    well_quoted = rf'(?:[^"]*+(?<!{in_cell})(?:"[^"]*+")++(?!{in_cell}))*+[^"]*+'
+    # Atomic groups, since early releases of Python 3.11 match possessive ones wrongly.
+    well_quoted = rf'(?>(?:[^"]*+(?<!{in_cell})(?>(?:"[^"]*+")+)(?!{in_cell}))*)[^"]*+'
     if dialect.is_padded or DAMAGE in text or not text.strip() or not re.fullmatch(well_quoted, text):
         return None
     try:
@@ -128,7 +129,8 @@ def _split(
         )
         try:
             for row in parser:
-                rows.append(row)
+                is_one_line = first + parser.line_num == starts[-1] + 1
+                rows.append(_unpadded(row, lines[starts[-1] - number], dialect) if is_one_line else row)
                 starts.append(first + parser.line_num)
         except csv.Error as error:
             used = starts[-1] - number
@@ -138,6 +140,14 @@ def _split(
             rows.append(_misquoted(lines[used].removesuffix("\n"), dialect))
             starts.append(starts[-1] + 1)
     return rows, starts[:-1], used
+
+
+def _unpadded(row: Row, line: str, dialect: Dialect) -> Row:
+    """A row typed into a file that has no padding may still have a space before a quoted cell."""
+    if ' "' in line and any(cell.startswith(" ") and cell.lstrip(" ").startswith('"') for cell in row):
+        cells = _cells(line, dialect.separator)
+        return cells if len(cells) == dialect.width else row
+    return row
 
 
 def _misquoted(line: str, dialect: Dialect) -> Row:

@@ -73,7 +73,8 @@ class TimeSorter:
         posts = _Posts(feed, self._keys(np.fromiter(feed.times_ms, np.int64, len(feed))), numbers)
         size = 2 * sum(map(len, feed.texts)) + _POST_OVERHEAD_BYTES * len(feed)
         first, last = int(posts.keys.min()), int(posts.keys.max())
-        if size >= _LEAST_BLOCK_BYTES and (first >= self._latest_key or last <= self._earliest_key):
+        # Undated posts at the very top wait in the run, for the first date to give them a key.
+        if first and size >= _LEAST_BLOCK_BYTES and (first >= self._latest_key or last <= self._earliest_key):
             self._earliest_key, self._latest_key = min(first, self._earliest_key), max(last, self._latest_key)
             self._keep(_sort(*posts))
             self._held_bytes += 0 if self._file else size
@@ -101,7 +102,10 @@ class TimeSorter:
             return np.full(len(times), self._last_key)
         self._add_to_sample(dated)
         # Undated posts at the very top follow the first dated one, or the stream would start without a time.
-        before, self._last_key = self._last_key or int(dated[0]) + 1, int(dated[-1])
+        before = self._last_key or int(dated[0]) + 1
+        for earlier in () if self._last_key else self._run:
+            earlier.keys[:] = before
+        self._last_key = int(dated[-1])
         keys: Integers = np.concatenate([[before], dated])[np.cumsum(believed)]
         return keys
 

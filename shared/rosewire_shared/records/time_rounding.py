@@ -34,8 +34,10 @@ def round_down(texts: Sequence[str], keeps_hour: bool) -> tuple[list[str], Integ
     colons = np.strings.find(written, ":")
     is_clock = colons > 0
     colons += np.arange(0, len(characters), width)
-    for before in (characters.take(colons - 2, mode="wrap"), characters.take(colons - 3, mode="wrap")):
-        is_clock &= (before != ord("+")) & (before != ord("-"))  # That colon is a zone's.
+    before = [characters.take(colons - back, mode="wrap") for back in (1, 2, 3)]
+    for mark in before[1:]:
+        is_clock &= (mark != ord("+")) & (mark != ord("-"))  # That colon is a zone's.
+    is_clock &= np.maximum.reduce([each - _ZERO for each in before]) > 9  # Three digits are no hour.
     past_ms = _clear_minutes(characters, colons, is_clock)
     if not keeps_hour:
         past_ms[is_clock] += _lower_hours(characters, colons[is_clock])

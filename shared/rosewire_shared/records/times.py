@@ -85,6 +85,8 @@ class TimeReader:
             rounded_ms = _iso_column(rounded, zone)
         except _UNREADABLE:
             rounded_ms = np.array([self._recall(text, zone) for text in rounded])
+        if not isinstance(zone, timezone):
+            rounded_ms[[_is_near_change(time_ms, zone) for time_ms in rounded_ms.tolist()]] = _UNKNOWN
         return rounded_ms[which] + past_ms
 
     def _recall(self, text: str, zone: tzinfo) -> int:
@@ -148,6 +150,14 @@ class TimeReader:
         if month > 12:
             raise BadRecordError(f"its time, {text!r}, is not {self.date_order} like the others")
         return written.on(month, day)
+
+
+def _is_near_change(time_ms: int, zone: tzinfo) -> bool:
+    """Some zones change their clocks within an hour, or by half of one."""
+    if not 0 < time_ms < _LARGEST_SECONDS * 1000:
+        return False
+    before, after = (datetime.fromtimestamp(time_ms / 1000 + seconds, zone) for seconds in (-7200, 7200))
+    return before.utcoffset() != after.utcoffset()
 
 
 def _milliseconds(moment: datetime, zone: tzinfo) -> int:

@@ -39,7 +39,7 @@ _NOISE = (
 )
 # Looking ahead at its letters turns most words away in one step.
 _LAUGHTER = re.compile(
-    r"\n(?=[aefh-morsuw\u1100-\u11ff哈呵嘿嘻啊]++\n)"
+    r"\n(?=[aefh-morsuw\u1100-\u11ff哈呵嘿嘻啊]+\n)"
     r"(?:lo+l|lmf?ao+|a?(?:h+[aeiu]+){2,}h?|a?(?:j+[ae]+){2,}j?|(?:rs){2,}|(?:wk){2,}|k{3,}|w{3,}"
     r"|[\u1100-\u11ff]+|[哈呵嘿嘻啊]+)(?=\n)"
 )
