@@ -23,11 +23,22 @@ def bags_of(posts: Posts):
     return [dictionary.doc2bow(document) for document in documents], dictionary
 
 
-def gensim_lda(posts: Posts):
+def gensim_lda(posts: Posts, eta: float | None):
     from gensim.models import LdaModel
 
     bags, words = bags_of(posts)
-    model = LdaModel(bags, true_count(posts), words, passes=10, alpha="auto", eval_every=0, random_state=SEED)
+    # In single precision its priors of 1/K underflow when K is large, and leave every post in one topic.
+    model = LdaModel(
+        bags,
+        true_count(posts),
+        words,
+        passes=10,
+        alpha="auto",
+        eta=eta,
+        eval_every=0,
+        random_state=SEED,
+        dtype=np.float64,
+    )
     return model.inference(bags)[0].argmax(axis=1)
 
 

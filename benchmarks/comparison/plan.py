@@ -78,7 +78,7 @@ _EVENT_PEERS = [
         peer_events(event_peers.spectral, *_each("power", 1, 2)),
         _IN_SMALL_BLOCKS,
     ),
-    Row("gensim LDA", peer_events(event_peers.gensim_lda), _WITHOUT_CHATTER),
+    Row("gensim LDA", peer_events(event_peers.gensim_lda, *_each("eta", None, 0.1)), _WITHOUT_CHATTER),
     Row("gensim HDP", peer_events(event_peers.gensim_hdp), _WITHOUT_CHATTER),
     Row(
         "BERTopic",
