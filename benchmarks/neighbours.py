@@ -20,9 +20,11 @@ from rosewire_mvbrt.neighbours import Numbering, nearest
 from rosewire_mvbrt.paper.batch import dense_counts, views_of
 from rosewire_mvbrt.paper.bbf import MvKdBbf
 from rosewire_mvbrt.paper.rose_tree import NEIGHBOURS
+from rosewire_shared.records.columns import cut, join
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.word_rows import WordRows
 
+POSTS = 4000
 TOPICS = (50, 200, 800, 2000)
 
 
@@ -90,7 +92,7 @@ def measure(feed, topics):
 
 def main(data):
     with open_posts(data / "event2012.jsonl.gz", ReadOptions()) as source:
-        feed = next(source.feeds())
+        feed = cut(join(source.feeds()), 0, POSTS)
     print(f"{len(feed):,} posts\n")
     print("| K | Exact, two views, ms | Mv-KD-BBF, ms | Recall | Compared ", end="")
     print("| Exact cosine, ms | Inverted index, ms | Recall |\n" + "|---:" * 8 + "|")

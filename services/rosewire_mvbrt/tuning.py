@@ -27,7 +27,7 @@ class TreeTuning(NamedTuple):
     least_similarity: float = 0.06  # For a single post,
     large_similarity: float = 0.16  # rising towards this,
     large_posts: float = 10.0  # and halfway there when the smaller node has so many posts.
-    chatter_strictness: float = 0.7  # Added, as a share, where the stream is mostly chatter,
+    chatter_strictness: float = 0.8  # Added, as a share, where the stream is mostly chatter,
     untimed_strictness: float = 1.5  # or where no times can tell events apart.
 
     # Work per tick.
