@@ -1,6 +1,6 @@
 """The whole system under load, a JSON record a post: lag, delay, and each process's cost. Linux only.
 
-    python benchmarks/through_kafka.py DATA_FOLDER [--rate 11400] [--seconds 300] [--burst 143199]
+    python benchmarks/through_kafka.py DATA_FOLDER [--rate 11400] [--seconds 300] [--burst 143199] [--throttle lda]
 
 The broker, the publisher, a subscriber and every service run on this machine, with the default settings. The
 posts are those of large_input.py, dated as they are sent. A burst is sent a third of the way in, on top of the rate.
@@ -11,6 +11,7 @@ import json
 import multiprocessing
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -110,6 +111,15 @@ def report_lag(settings, is_publishing, service_pids):
                 return
 
 
+def throttle(pid, is_publishing):
+    """Let the process run a twentieth of the time, which puts the rate past its capacity."""
+    while is_publishing():
+        os.kill(pid, signal.SIGSTOP)
+        time.sleep(0.95)
+        os.kill(pid, signal.SIGCONT)
+        time.sleep(0.05)
+
+
 def count_arrivals(kafka, posts):
     """How often each post is in the log that lda has read to its end."""
     arrivals = np.zeros(posts, np.int64)
@@ -126,6 +136,7 @@ def main():
     parser.add_argument("--rate", type=float, default=11_400)
     parser.add_argument("--seconds", type=float, default=300)
     parser.add_argument("--burst", type=int, default=0)
+    parser.add_argument("--throttle", metavar="SERVICE", help="slow this service down while posts are sent")
     arguments = parser.parse_args()
     context = multiprocessing.get_context("spawn")
     ready, go, stop, delays_s = context.Event(), context.Event(), threading.Event(), defaultdict(list)
@@ -145,6 +156,8 @@ def main():
         ready.wait()
         before = {name: cpu_s(pid) for name, pid in pids.items()}
         go.set()
+        if arguments.throttle:
+            threading.Thread(target=throttle, args=(services[arguments.throttle], ready.is_set)).start()
         report_lag(settings, ready.is_set, services.values())
         posts = int(arguments.rate * arguments.seconds) + arguments.burst
         costs_us = {name: (cpu_s(pid) - before[name]) / posts * 1e6 for name, pid in pids.items()}
