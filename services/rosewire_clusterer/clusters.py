@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from rosewire_clusterer.spectral import spectral_clusters
 from rosewire_clusterer.tracking import LeafNews
 from rosewire_clusterer.tuning import NODE_WORDS, ClusterTuning
 from rosewire_shared.kernels.compiled import Array, kernel
@@ -26,7 +25,8 @@ class EmbeddedTrees:
         self._starts = np.frombuffer(part.words.offsets, np.int64).tolist()
 
     def clusters(self, tuning: ClusterTuning) -> list[list[LeafNews]]:
-        return self.grouped(spectral_clusters(self.embeddings.take(self.leaf_nodes, axis=0), tuning))
+        roots = self.nodes["root"][self.leaf_nodes]
+        return self.grouped([np.flatnonzero(roots == root) for root in np.unique(roots)])
 
     def grouped(self, clusters: list[Array]) -> list[list[LeafNews]]:
         """The leaves at these positions among the leaves."""

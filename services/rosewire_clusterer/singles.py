@@ -40,7 +40,7 @@ TIME_ORDER = attrgetter("time_ms", "key")
 def singles_of(posts: post_pb2.Posts, stream: str) -> list[Single]:
     ids, texts, authors = posts.ids[:], posts.texts[:], posts.authors[:]
     rows, tokens = np.frombuffer(posts.rows, ROW), posts.tokens
-    token_bytes = rows["tokens"] * TOKEN.itemsize
+    token_bytes = rows["tokens"].astype(np.int64) * TOKEN.itemsize
     characters = np.fromiter(map(len, ids + texts + authors), np.int64).reshape(3, -1).sum(axis=0)
     return list(
         map(

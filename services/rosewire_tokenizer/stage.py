@@ -98,7 +98,7 @@ class TokenizerStage(StatefulStage[FeedBatch]):
         if any(identities := batch.feed.identities):
             rows["key"] = np.where(text_column(identities) != "", hash_texts(identities), rows["key"])
         rows["sequence"] = np.fromiter(batch.sequences, np.int64, len(ids))
-        rows["opening"] = analysis.openings
+        rows["opening"], rows["language"] = analysis.openings, analysis.languages
         rows["tokens"], rows["manner"], tokens = analysis.token_counts, analysis.manners, analysis.tokens
         author_column = text_column(authors)
         if any(authors):

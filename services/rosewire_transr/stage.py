@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from rosewire_shared.kernels.compiled import Array, unpack
+from rosewire_shared.knowledge.files import load_vectors
 from rosewire_shared.messages.trees import NODE
 from rosewire_shared.messages.word_rows import WordRows
 from rosewire_shared.runtime.stage import Channel, Output, Stage
@@ -16,7 +17,7 @@ from rosewire_transr.tuning import EmbeddingTuning
 def embed(trees: TreeGroups, move: Mover, tuning: EmbeddingTuning = EmbeddingTuning()) -> Array:
     """Gives a vector for each node. They start from the nodes' words, and TransR then trains them."""
     nodes = unpack(trees.nodes, NODE)
-    start = project(*WordRows.from_message(trees.words))
+    start = project(*WordRows.from_message(trees.words), load_vectors(None))
     blend_with_ancestors(start, nodes, tuning.ancestor_share)
     return train(nodes, start, tuning, move)
 

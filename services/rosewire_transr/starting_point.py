@@ -3,24 +3,31 @@
 import numpy as np
 
 from rosewire_shared.kernels.compiled import Array, inner_kernel, kernel, scramble
-from rosewire_shared.messages.trees import EMBEDDING_SIZE, NONE
+from rosewire_shared.knowledge.vectors import WordVectors, add_vector
+from rosewire_shared.messages.trees import EMBEDDING_SIZE, MEANING_AXES, NONE, WORD_AXES
+
+_WORDS_END, _MEANING_END = WORD_AXES.stop, MEANING_AXES.stop
 
 _BITS = (1 << np.arange(32)).astype(np.uint32)
 
 
 @kernel
-def project(offsets: Array, words: Array) -> Array:
+def project(offsets: Array, words: Array, known: WordVectors) -> Array:
     """Gives a unit vector for each row of words. A term's direction is the bits of its hash, as ±1."""
     vectors = np.zeros((len(offsets) - 1, EMBEDDING_SIZE), np.float32)
     for row in range(len(vectors)):
         for word in words[offsets[row] : offsets[row + 1]]:
             bits = word.term
-            for block in range(0, EMBEDDING_SIZE, 64):
+            for block in range(0, _WORDS_END, 64):
                 bits = scramble(bits)
                 _add_signs(vectors[row, block : block + 32], np.uint32(bits), word.weight)
                 _add_signs(
                     vectors[row, block + 32 : block + 64], np.uint32(bits >> np.uint64(32)), word.weight
                 )
+            add_vector(known, word.term, word.weight, vectors[row, _WORDS_END:_MEANING_END])
+        _normalise(vectors[row, :_WORDS_END])
+        _normalise(vectors[row, _WORDS_END:_MEANING_END])
+        vectors[row, _WORDS_END:_MEANING_END] *= 0.6
         _normalise(vectors[row])
     return vectors
 

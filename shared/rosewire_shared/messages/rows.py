@@ -9,10 +9,16 @@ ROW = np.dtype(
         ("tick_end_ms", "<i8"),  # Until lda has placed the post, the latest tick that it may open.
         ("opening", "<u8"),  # Hash of the first few words: equal for copies, and for posts from a template.
         ("author", "<u8"),  # Hash of the author; 0 if unknown.
-        ("tokens", "<u4"),
+        ("tokens", "<u2"),
+        ("language", "<u2"),  # Its place in LANGUAGES, from 1; 0 if its words do not tell.
         ("flags", "u1"),
         ("manner", "u1", (3,)),  # The chances that it is a report, a promotion and chatter, out of CERTAIN.
     ]
+)
+# English is first, as it wins ties.
+LANGUAGES = (
+    *("en", "es", "pt", "fr", "de", "it", "nl", "id", "tr", "pl", "sv", "fil"),
+    *("ru", "uk", "ar", "fa", "hi", "he", "el", "zh", "ja", "ko"),
 )
 # What is left of the chances is that of a reaction to some happening.
 REPORT, PROMOTION, CHATTER, REACTION = range(4)

@@ -7,7 +7,9 @@ JOIN, LEFT_ABSORB, RIGHT_ABSORB, COLLAPSE = range(4)
 RELATIONS = 4
 NONE = -1
 FORGOTTEN = 0  # It stands in place of the leaf that took in a retired one.
-EMBEDDING_SIZE = 128
+# An embedding has axes for a node's words, then for their meaning, and then for its places and links.
+WORD_AXES, MEANING_AXES, TAG_AXES = slice(0, 128), slice(128, 192), slice(192, 256)
+EMBEDDING_SIZE = TAG_AXES.stop
 
 # A node for every leaf and every merge, operands first. (left, relation, right) is TransR's triplet.
 NODE = np.dtype(

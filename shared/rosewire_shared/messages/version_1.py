@@ -8,8 +8,8 @@ from rosewire_shared.v1.post_pb2 import Posts
 _ROW = np.dtype(
     [
         *(("key", "<u8"), ("sequence", "<i8"), ("tick_end_ms", "<i8"), ("opening", "<u8"), ("author", "<u8")),
-        # The flags had four bytes, of which three were zero. The judge takes that for no manner.
-        *(("tokens", "<u4"), ("flags", "u1"), ("manner", "u1", (3,))),
+        # The count of tokens and the flags had four bytes each. Their zeros now stand for no language and no manner.
+        *(("tokens", "<u2"), ("language", "<u2"), ("flags", "u1"), ("manner", "u1", (3,))),
     ]
 )
 _TOKEN = np.dtype([("term", "<u8"), ("start", "<u4"), ("length", "<u2"), ("zipf", "u1"), ("flags", "u1")])

@@ -23,6 +23,9 @@ from rosewire_shared.text.words import Words
 MAX_TERMS = 512  # Per post; a long article's later words are dropped.
 _OPENING_WORDS = 3
 _STOP_ZIPF = 65  # What a stop word counts for in telling the language.
+_TELLING_LEAD = (
+    20  # In zipf: a text is said to be in a language that makes it 100 times as likely as any other.
+)
 _SHORT_NUMBER_ZIPF, _LONG_NUMBER_ZIPF = 53, 43
 
 
@@ -33,6 +36,7 @@ class Analysis(NamedTuple):
     openings: Array
     hashes: Array  # Of the texts.
     manners: Array  # As in a ROW.
+    languages: Array  # As in a ROW.
 
 
 class Analyser:
@@ -64,7 +68,7 @@ class Analyser:
 
     def analyse(self, texts: Sequence[str]) -> Analysis:
         words = self.words_of(plain := plain_texts(texts))
-        tokens, counts, openings = _choose_tokens(
+        tokens, counts, openings, languages = _choose_tokens(
             words.kinds,
             words.offsets,
             words.spans,
@@ -74,7 +78,7 @@ class Analyser:
             self._repeats,
         )
         hashes = hash_runs(words.codes, words.offsets)
-        return Analysis(plain, tokens, counts, openings, hashes, self._manners_of(words))
+        return Analysis(plain, tokens, counts, openings, hashes, self._manners_of(words), languages)
 
     def _manners_of(self, words: Words) -> Array:
         if not self._knowledge:
@@ -92,17 +96,18 @@ def _choose_tokens(
     spellings: Array,
     zipfs: Array,
     repeats: bool,
-) -> tuple[Array, Array, Array]:
+) -> tuple[Array, Array, Array, Array]:
     tokens = np.empty(len(spans), TOKEN)
     counts = np.zeros(len(offsets) - 1, np.uint32)
-    openings = np.zeros(len(counts), np.uint64)
+    openings, languages = np.zeros(len(counts), np.uint64), np.zeros(len(counts), np.uint16)
     votes = np.empty(COLUMNS, np.int32)
     filled = 0
     for text in range(len(counts)):
         first, last = span_offsets[text], span_offsets[text + 1]
         for coming in range(last, span_offsets[min(text + 2, len(counts))]):
             prefetch(zipfs, spellings[coming].lexicon_row * COLUMNS)
-        language = _language(spellings[first:last], zipfs, votes)
+        language, lead = _language(spellings[first:last], zipfs, votes)
+        languages[text] = (language + 1) * (lead >= _TELLING_LEAD)
         openings[text] = _opening(spans[first:last], spellings[first:last])
         text_start = filled
         for span in range(first, last):
@@ -122,12 +127,12 @@ def _choose_tokens(
                 token.zipf, token.flags = zipf, flags & 0xFF
             filled += slot == filled
         counts[text] = filled - text_start
-    return tokens[:filled], counts, openings
+    return tokens[:filled], counts, openings, languages
 
 
 @inner_kernel
-def _language(spellings: Array, zipfs: Array, votes: Array) -> int:
-    """Naive Bayes on word frequencies."""
+def _language(spellings: Array, zipfs: Array, votes: Array) -> tuple[int, int]:
+    """Gives the likeliest language by naive Bayes on word frequencies, and its lead over the next."""
     votes[:] = 0
     for spelling in spellings:
         row = zipfs[spelling.lexicon_row]
@@ -137,7 +142,11 @@ def _language(spellings: Array, zipfs: Array, votes: Array) -> int:
     for language in range(len(votes)):
         if votes[language] > votes[best]:
             best = language
-    return best
+    lead = votes[best]
+    for language in range(len(votes)):
+        if language != best:
+            lead = min(lead, votes[best] - votes[language])
+    return best, lead
 
 
 @inner_kernel

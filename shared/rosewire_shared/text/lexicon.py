@@ -8,13 +8,9 @@ import numpy as np
 
 from rosewire_shared.kernels.compiled import Array, kernel
 from rosewire_shared.kernels.key_table import new_table, setdefault
+from rosewire_shared.messages.rows import LANGUAGES
 from rosewire_shared.text.characters import hash_runs, read_characters
 
-# English is first, as it wins ties.
-LANGUAGES = (
-    *("en", "es", "pt", "fr", "de", "it", "nl", "id", "tr", "pl", "sv", "fil"),
-    *("ru", "uk", "ar", "fa", "hi", "he", "el", "zh", "ja", "ko"),
-)
 # Rows of a fixed, round width compile to a few vector instructions.
 COLUMNS = 32
 STOP = 255  # In place of a zipf.

@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Event(_message.Message):
-    __slots__ = ("id", "stream", "version", "status", "title", "keywords", "size", "first_time", "last_time", "detect_time", "update_time", "burst", "score", "first_post", "posts", "merged_into", "words", "embedding", "tree", "category")
+    __slots__ = ("id", "stream", "version", "status", "title", "keywords", "size", "first_time", "last_time", "detect_time", "update_time", "burst", "score", "first_post", "posts", "merged_into", "words", "embedding", "tree", "category", "place", "names", "languages", "story", "former_leads")
     class Status(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATUS_UNSPECIFIED: _ClassVar[Event.Status]
@@ -69,6 +69,11 @@ class Event(_message.Message):
     EMBEDDING_FIELD_NUMBER: _ClassVar[int]
     TREE_FIELD_NUMBER: _ClassVar[int]
     CATEGORY_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGES_FIELD_NUMBER: _ClassVar[int]
+    STORY_FIELD_NUMBER: _ClassVar[int]
+    FORMER_LEADS_FIELD_NUMBER: _ClassVar[int]
     id: str
     stream: str
     version: int
@@ -89,7 +94,24 @@ class Event(_message.Message):
     embedding: _containers.RepeatedScalarFieldContainer[float]
     tree: _containers.RepeatedCompositeFieldContainer[TreeNode]
     category: Event.Category
-    def __init__(self, id: _Optional[str] = ..., stream: _Optional[str] = ..., version: _Optional[int] = ..., status: _Optional[_Union[Event.Status, str]] = ..., title: _Optional[str] = ..., keywords: _Optional[_Iterable[_Union[Keyword, _Mapping]]] = ..., size: _Optional[int] = ..., first_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., detect_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., burst: _Optional[float] = ..., score: _Optional[float] = ..., first_post: _Optional[_Union[_post_pb2.Post, _Mapping]] = ..., posts: _Optional[_Iterable[_Union[_post_pb2.Post, _Mapping]]] = ..., merged_into: _Optional[str] = ..., words: _Optional[_Iterable[_Union[Keyword, _Mapping]]] = ..., embedding: _Optional[_Iterable[float]] = ..., tree: _Optional[_Iterable[_Union[TreeNode, _Mapping]]] = ..., category: _Optional[_Union[Event.Category, str]] = ...) -> None: ...
+    place: Place
+    names: _containers.RepeatedScalarFieldContainer[str]
+    languages: _containers.RepeatedScalarFieldContainer[str]
+    story: str
+    former_leads: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., stream: _Optional[str] = ..., version: _Optional[int] = ..., status: _Optional[_Union[Event.Status, str]] = ..., title: _Optional[str] = ..., keywords: _Optional[_Iterable[_Union[Keyword, _Mapping]]] = ..., size: _Optional[int] = ..., first_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., detect_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., burst: _Optional[float] = ..., score: _Optional[float] = ..., first_post: _Optional[_Union[_post_pb2.Post, _Mapping]] = ..., posts: _Optional[_Iterable[_Union[_post_pb2.Post, _Mapping]]] = ..., merged_into: _Optional[str] = ..., words: _Optional[_Iterable[_Union[Keyword, _Mapping]]] = ..., embedding: _Optional[_Iterable[float]] = ..., tree: _Optional[_Iterable[_Union[TreeNode, _Mapping]]] = ..., category: _Optional[_Union[Event.Category, str]] = ..., place: _Optional[_Union[Place, _Mapping]] = ..., names: _Optional[_Iterable[str]] = ..., languages: _Optional[_Iterable[str]] = ..., story: _Optional[str] = ..., former_leads: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Place(_message.Message):
+    __slots__ = ("name", "country", "lat", "lon")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    COUNTRY_FIELD_NUMBER: _ClassVar[int]
+    LAT_FIELD_NUMBER: _ClassVar[int]
+    LON_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    country: str
+    lat: float
+    lon: float
+    def __init__(self, name: _Optional[str] = ..., country: _Optional[str] = ..., lat: _Optional[float] = ..., lon: _Optional[float] = ...) -> None: ...
 
 class Keyword(_message.Message):
     __slots__ = ("word", "weight", "term", "borrowed")

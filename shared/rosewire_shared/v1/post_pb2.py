@@ -25,15 +25,15 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16rosewire/v1/post.proto\x12\x0brosewire.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"|\n\x04Post\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\x0e\n\x06stream\x18\x05 \x01(\t\x12\x10\n\x08identity\x18\x06 \x01(\t\"d\n\x05Posts\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\r\n\x05texts\x18\x02 \x03(\t\x12\x0f\n\x07\x61uthors\x18\x03 \x03(\t\x12\x10\n\x08times_ms\x18\x04 \x03(\x03\x12\x0c\n\x04rows\x18\x05 \x01(\x0c\x12\x0e\n\x06tokens\x18\x06 \x01(\x0c\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16rosewire/v1/post.proto\x12\x0brosewire.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcf\x01\n\x04Post\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\x0e\n\x06stream\x18\x05 \x01(\t\x12\x10\n\x08identity\x18\x06 \x01(\t\x12\x0b\n\x03url\x18\x07 \x01(\t\x12\x10\n\x08reply_to\x18\x08 \x01(\t\x12\x10\n\x08quote_of\x18\t \x01(\t\x12\x11\n\trepost_of\x18\n \x01(\t\x12\r\n\x05links\x18\x0b \x03(\t\"\xbc\x01\n\x05Posts\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\r\n\x05texts\x18\x02 \x03(\t\x12\x0f\n\x07\x61uthors\x18\x03 \x03(\t\x12\x10\n\x08times_ms\x18\x04 \x03(\x03\x12\x0c\n\x04rows\x18\x05 \x01(\x0c\x12\x0e\n\x06tokens\x18\x06 \x01(\x0c\x12\x0c\n\x04urls\x18\x07 \x03(\t\x12\x12\n\nreplies_to\x18\x08 \x03(\t\x12\x11\n\tquotes_of\x18\t \x03(\t\x12\x12\n\nreposts_of\x18\n \x03(\t\x12\r\n\x05links\x18\x0b \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rosewire_shared.v1.post_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_POST']._serialized_start=72
-  _globals['_POST']._serialized_end=196
-  _globals['_POSTS']._serialized_start=198
-  _globals['_POSTS']._serialized_end=298
+  _globals['_POST']._serialized_start=73
+  _globals['_POST']._serialized_end=280
+  _globals['_POSTS']._serialized_start=283
+  _globals['_POSTS']._serialized_end=471
 # @@protoc_insertion_point(module_scope)
