@@ -9,14 +9,17 @@ import numpy as np
 
 from rosewire_shared.knowledge.network import Network
 from rosewire_shared.knowledge.vectors import TERM_VECTOR, WordVectors, indexed
+from rosewire_shared.places.gazetteer import Gazetteer, is_sound_gazetteer, unpacked
 
 BUNDLED = Path(__file__).parent / "data"
 VECTORS_FILE = "vectors.npy"
 MODELS_FILE = "models.json"
+GAZETTEER_FILE = "gazetteer.npy"
 
 
 class Knowledge(NamedTuple):
     vectors: WordVectors
+    gazetteer: Gazetteer
     manner: Network  # Of a post: is it a report, a promotion, chatter or a reaction?
     news: Network  # Of a cluster: is it a happening?
     category: Network  # Of an event's words.
@@ -29,16 +32,21 @@ def load_vectors(folder: Path | None = None) -> WordVectors:
 
 
 @cache
+def load_gazetteer(folder: Path | None = None) -> Gazetteer:
+    return unpacked(np.asarray(np.load(_file(folder, GAZETTEER_FILE), mmap_mode="c")))
+
+
+@cache
 def load_knowledge(folder: Path | None = None) -> Knowledge:
     """Takes each file from the folder if it is there, and otherwise the bundled one."""
     networks = {name: _network(model) for name, model in _models(folder).items()}
-    return Knowledge(load_vectors(folder), **networks)
+    return Knowledge(load_vectors(folder), load_gazetteer(folder), **networks)
 
 
 def check_folder(folder: Path) -> None:
     """Raises ValueError, with the cause, unless the folder's files can stand in for the bundled ones."""
-    if not any((folder / name).exists() for name in (VECTORS_FILE, MODELS_FILE)):
-        raise ValueError(f"{folder} has neither {VECTORS_FILE} nor {MODELS_FILE}")
+    if not any((folder / name).exists() for name in (VECTORS_FILE, MODELS_FILE, GAZETTEER_FILE)):
+        raise ValueError(f"{folder} has neither {VECTORS_FILE}, {MODELS_FILE} nor {GAZETTEER_FILE}")
     try:
         records = np.load(_file(folder, VECTORS_FILE), mmap_mode="r")
         is_sound = (records.dtype, records.ndim) == (TERM_VECTOR, 1)
@@ -52,6 +60,12 @@ def check_folder(folder: Path) -> None:
         is_sound = False
     if not is_sound:
         raise ValueError(f"{folder / MODELS_FILE} is not as this release's scripts/fit_models.py writes it")
+    try:
+        is_sound = is_sound_gazetteer(unpacked(np.load(_file(folder, GAZETTEER_FILE), mmap_mode="r")))
+    except (OSError, ValueError, EOFError, LookupError, AttributeError):
+        is_sound = False
+    if not is_sound:
+        raise ValueError(f"{folder / GAZETTEER_FILE} is not as scripts/build_gazetteer.py writes it")
 
 
 def _outlines(folder: Path | None) -> dict[str, tuple[Any, ...]]:

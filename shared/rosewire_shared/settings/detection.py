@@ -37,7 +37,7 @@ class DetectionSettings(Section):
         default=(), description="A post with any of these is always chatter."
     )
     knowledge: DirectoryPath | None = Field(
-        default=None, description="A folder with vectors.npy or models.json, to replace the bundled ones."
+        default=None, description="A folder with vectors.npy, models.json or gazetteer.npy, to replace the bundled ones."
     )
     profile: Literal["default", "paper"] = Field(
         default="default", description="With paper, every stage follows the two papers as printed."
