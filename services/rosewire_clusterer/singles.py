@@ -12,6 +12,7 @@ from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.kernels.recent_keys import Keys
 from rosewire_shared.messages.notices import Notices, marks_on, wording_mark
 from rosewire_shared.messages.posts import Posts
+from rosewire_shared.messages.references import parent_in, read_references, set_references, write_references
 from rosewire_shared.messages.rows import FLOOD, ROW, TOKEN, UNTIMED
 from rosewire_shared.runtime.snapshot import State
 from rosewire_shared.v1 import post_pb2
@@ -22,7 +23,7 @@ _QUOTED_CHARACTERS = 5000  # It keeps an event's message well under Kafka's 1 MB
 
 class Single(msgspec.Struct, gc=False):
     id: str
-    text: str  # Empty once it is withdrawn, as its author then is. It still counts, by its hashed terms.
+    text: str  # Empty once it is withdrawn, as its author and references are. It still counts, by its hashed terms.
     author: str
     time_ms: int
     key: int
@@ -31,6 +32,12 @@ class Single(msgspec.Struct, gc=False):
     tokens: bytes
     most_bytes: int  # No less than it takes up in a message.
     marks: list[int]  # Of the delete notices that would withdraw it.
+    references: str  # Packed as `messages.references` describes.
+
+    @property
+    def parent(self) -> str:
+        """The id of the post that it answers or, failing that, quotes."""
+        return self.references and parent_in(self.references)
 
 
 # Ties are broken alike whatever the order of arrival.
@@ -42,6 +49,8 @@ def singles_of(posts: post_pb2.Posts, stream: str) -> list[Single]:
     rows, tokens = np.frombuffer(posts.rows, ROW), posts.tokens
     token_bytes = rows["tokens"].astype(np.int64) * TOKEN.itemsize
     characters = np.fromiter(map(len, ids + texts + authors), np.int64).reshape(3, -1).sum(axis=0)
+    if any(references := read_references(posts)):
+        characters += np.fromiter(map(len, references), np.int64)
     return list(
         map(
             Single,
@@ -50,6 +59,7 @@ def singles_of(posts: post_pb2.Posts, stream: str) -> list[Single]:
             [tokens[start:end] for start, end in pairwise(accumulate(token_bytes.tolist(), initial=0))],
             (_BYTES_PER_CHARACTER * characters + token_bytes + 2 * ROW.itemsize).tolist(),
             map(partial(marks_on, stream), ids, texts, authors),
+            references,
         )
     )
 
@@ -65,6 +75,7 @@ def write_singles(posts: Sequence[Single], message: post_pb2.Posts) -> None:
     message.texts.extend([post.text for post in posts])
     message.authors.extend([post.author for post in posts])
     message.times_ms.extend([post.time_ms for post in posts])
+    write_references(message, [post.references for post in posts])
     message.rows, message.tokens = _packed(posts)
 
 
@@ -86,6 +97,7 @@ def quote(post: Single, stream: str, message: post_pb2.Post) -> None:
     message.text = post.text[:_QUOTED_CHARACTERS] + "…" * (len(post.text) > _QUOTED_CHARACTERS)
     if not post.flags & UNTIMED:
         message.time.FromMilliseconds(post.time_ms)
+    set_references(message, post.references)
 
 
 def witnesses(posts: Iterable[Single]) -> list[Single]:
@@ -103,8 +115,8 @@ def withdraw(posts: Sequence[Single], stream: str, notices: Notices) -> Keys:
     wordings = notices.add([wording_mark(stream, post.text) for post in posts])
     for post in posts:
         # It must be just as if it had come blank, since that is how a snapshot brings it back.
-        post.most_bytes -= _BYTES_PER_CHARACTER * (len(post.text) + len(post.author))
-        post.text = post.author = ""
+        post.most_bytes -= _BYTES_PER_CHARACTER * (len(post.text) + len(post.author) + len(post.references))
+        post.text = post.author = post.references = ""
         post.marks = marks_on(stream, post.id, "", "")
     return wordings
 

@@ -59,6 +59,7 @@ def _model_2(old: State) -> State:
         "ids": old["posts"][::3],
         "texts": old["posts"][1::3],
         "authors": old["posts"][2::3],
+        "references": [""] * (len(old["posts"]) // 3),
     }
 
 

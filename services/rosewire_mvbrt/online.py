@@ -7,6 +7,7 @@ from rosewire_mvbrt.grouping import split_into_parts
 from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.durations import milliseconds
 from rosewire_shared.kernels.compiled import unpack
+from rosewire_shared.messages.posts import append_posts
 from rosewire_shared.messages.topics import MIXTURE
 from rosewire_shared.messages.word_rows import WordRows
 from rosewire_shared.runtime.snapshot import State
@@ -27,9 +28,7 @@ class OnlineTrees:
     def update(self, shards: list[TopicTick]) -> list[TreeGroups]:
         tick, first = shards[0].tick, TreeGroups()
         for shard in shards:
-            rows, tokens = first.posts.rows + shard.posts.rows, first.posts.tokens + shard.posts.tokens
-            first.posts.MergeFrom(shard.posts)
-            first.posts.rows, first.posts.tokens = rows, tokens
+            append_posts(first.posts, shard.posts)
         news = TopicNews(
             topic_ids=unpack(b"".join(shard.topic_ids for shard in shards), np.uint64).tolist(),
             words=[row for shard in shards for row in WordRows.from_message(shard.words).packed()],

@@ -27,8 +27,9 @@ def shards_of(tokens: Array, offsets: Array, shards: int) -> Array:
 
 
 def seen_by_shard(posts: Posts, owned: Array) -> Posts:
-    """Another shard's posts keep their terms, for the word rates, and lose their text."""
+    """Another shard's posts keep their terms, for the word rates, and their ids, which replies may name."""
     rows = posts.rows.copy()
     rows["flags"][~owned] |= FOREIGN
-    ids, texts, authors = (np.where(owned, column, "") for column in (posts.ids, posts.texts, posts.authors))
-    return replace(posts, ids=ids, texts=texts, authors=authors, rows=rows)
+    texts, authors = (np.where(owned, column, "") for column in (posts.texts, posts.authors))
+    references = None if posts.references is None else np.where(owned, posts.references, "")
+    return replace(posts, texts=texts, authors=authors, rows=rows, references=references)

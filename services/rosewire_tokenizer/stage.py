@@ -10,7 +10,7 @@ from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.knowledge.files import load_knowledge
 from rosewire_shared.messages.feed import EARLIEST_TIME_MS, FeedBatch
 from rosewire_shared.messages.notices import Notices, key_of, mark_of, wording_notices
-from rosewire_shared.messages.posts import Posts, text_column
+from rosewire_shared.messages.posts import Posts, optional_column, text_column
 from rosewire_shared.messages.rows import FLOOD, ROW, UNTIMED
 from rosewire_shared.messages.terms import Terms
 from rosewire_shared.runtime.snapshot import check_profile, profile_of
@@ -115,7 +115,8 @@ class TokenizerStage(StatefulStage[FeedBatch]):
         # A post dated a little ahead must not close ticks that are still filling.
         tick_ms = milliseconds(self._settings.tick)
         rows["tick_end_ms"] = tick_end_of(np.minimum(times_ms, batch.received_ms), tick_ms)
-        return Posts(text_column(ids), text_column(analysis.texts), author_column, times_ms, rows, tokens)
+        texts, references = text_column(analysis.texts), optional_column(batch.feed.references)
+        return Posts(text_column(ids), texts, author_column, times_ms, rows, tokens, references)
 
     def _by_shard(self, posts: Posts) -> list[Posts]:
         if self._shards == 1:

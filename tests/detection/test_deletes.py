@@ -23,7 +23,15 @@ SECRET = f"{' '.join(WORDS[:4])} {SURNAME} trapped"
 def story(stream="", posts=60):
     """Chatter, and an event whose first and most typical post is to be deleted."""
     quake = event("quake", posts, 400, 60, stream=stream)
-    secret = Post("secret", SECRET, quake[0].time, AUTHOR, stream)
+    secret = Post(
+        "secret",
+        SECRET,
+        quake[0].time,
+        AUTHOR,
+        stream,
+        url=f"https://example.org/{AUTHOR}/1",
+        links=(f"https://example.org/{SURNAME}",),
+    )
     return in_time_order(chatter(1500, 600, stream=stream), [secret], quake[1:])
 
 

@@ -13,6 +13,7 @@ from rosewire.readers.limits import CHUNK_POSTS
 from rosewire.readers.objects import PostLike, read_all
 from rosewire_shared.closable import Closable
 from rosewire_shared.messages.feed import MAX_NAME_CHARACTERS, NO_TIME, Feed
+from rosewire_shared.messages.references import set_references
 from rosewire_shared.records.columns import join
 from rosewire_shared.records.options import ReadOptions
 from rosewire_shared.runtime.kafka.feed_writer import FeedWriter
@@ -61,6 +62,9 @@ class Publisher(Closable):
         for post, time_ms in zip(posts, feed.times_ms, strict=True):
             if time_ms != NO_TIME:
                 post.time.seconds, post.time.nanos = time_ms // 1000, time_ms % 1000 * 1_000_000
+        for post, references in zip(posts, feed.references, strict=True):
+            if references:
+                set_references(post, references)
         notes: list[Deletion | Alias] = [*feed.deletions, *feed.aliases]
         for each in notes:
             each.stream = each.stream or self._stream

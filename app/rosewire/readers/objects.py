@@ -11,6 +11,7 @@ from rosewire.readers.frames import frame_reader
 from rosewire.readers.intake import Intake
 from rosewire.readers.limits import CHUNK_POSTS
 from rosewire_shared.messages.feed import Feed
+from rosewire_shared.messages.references import References
 from rosewire_shared.records.aliases import Aliases
 from rosewire_shared.records.columns import join
 from rosewire_shared.records.options import ReadOptions, UnclearInputError
@@ -40,6 +41,8 @@ def _record(post: PostLike) -> Any:
         "author": post.author,
         "stream": post.stream,
     }
+    if post.url or post.reply_to or post.quote_of or post.repost_of or post.links:
+        record |= {name: getattr(post, name) for name in References._fields}
     if post.identity:  # Each replaces those before it.
         return PlatformStatus(post.text, post.time, post.id, post.author, record, post.identity, edition="1")
     return record

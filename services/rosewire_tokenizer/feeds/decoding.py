@@ -10,6 +10,7 @@ from rosewire_shared.records.json_text import decode_json
 from rosewire_shared.records.notice_names import EVERY_STREAM, to_deletion
 from rosewire_shared.records.options import BadRecordError
 from rosewire_shared.records.read_batch import ReadBatch
+from rosewire_shared.records.references import references_of
 from rosewire_shared.runtime.kafka.records import TYPE_HEADER, DeadLetter, Record, decode, header, type_name
 from rosewire_shared.settings.detection import DEFAULT_STREAM
 from rosewire_shared.v1.aliases_pb2 import Alias, AliasBatch
@@ -74,12 +75,14 @@ class Decoded:
         except ValueError:
             return "its time is out of range"
         reason = refusal(post.id, post.text, post.author, post.stream)
-        fields = post.id, post.text, time_ms, post.author, post.stream, post.identity
+        fields = post.id, post.text, time_ms, post.author, post.stream, post.identity, references_of(post)
         return reason or self._add(record, index, fields)
 
-    def _add(self, record: Record, index: int, fields: tuple[str, str, int, str, str, str]) -> str | None:
+    def _add(
+        self, record: Record, index: int, fields: tuple[str, str, int, str, str, str, str]
+    ) -> str | None:
         """Adds a post, given its fields in the order of a feed's columns, or says why its stream cannot take it."""
-        post_id, text, time_ms, author, stream, identity = fields
+        post_id, text, time_ms, author, stream, identity, references = fields
         if reason := self.streams.refusal(stream):
             return reason
         if not post_id:
@@ -89,7 +92,7 @@ class Decoded:
         # Among replayed posts, the time of arrival would be far ahead. Such a post takes its stream's time.
         if not self.streams.is_replaying(stream, age_ms) and time_ms == NO_TIME:
             time_ms = record.timestamp
-        self.feed.add(post_id, text, time_ms, author, stream, identity)
+        self.feed.add(post_id, text, time_ms, author, stream, identity, references)
         self.sequences.append(record.offset << _INDEX_BITS | index)
         return None
 

@@ -46,6 +46,8 @@ class Feed:
     streams: list[str] = field(default_factory=list)
     # Posts with one identity count once. An empty one means the post's id and text together.
     identities: list[str] = field(default_factory=list)
+    # Each post's url, the ids that it refers to and its links, packed as `messages.references` describes.
+    references: list[str] = field(default_factory=list)
     deletions: list[Deletion] = field(default_factory=list)
     # Other names that notices may use. `Aliases.resolve` turns them into notices before the tokenizer.
     aliases: list[Alias] = field(default_factory=list)
@@ -54,7 +56,14 @@ class Feed:
         return len(self.ids)
 
     def add(
-        self, post_id: str, text: str, time_ms: int, author: str, stream: str, identity: str = ""
+        self,
+        post_id: str,
+        text: str,
+        time_ms: int,
+        author: str,
+        stream: str,
+        identity: str = "",
+        references: str = "",
     ) -> None:
         self.ids.append(post_id)
         self.texts.append(text)
@@ -62,6 +71,7 @@ class Feed:
         self.authors.append(author)
         self.streams.append(stream)
         self.identities.append(identity)
+        self.references.append(references)
 
 
 class FeedBatch(NamedTuple):

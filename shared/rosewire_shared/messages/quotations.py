@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from rosewire_shared.messages.notices import Notices
+from rosewire_shared.messages.references import blank_references, set_references
 from rosewire_shared.messages.rows import ROW, TOKEN, WITHDRAWN
 from rosewire_shared.messages.titles import title_of
 from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
@@ -34,6 +35,7 @@ def scrub(message: Event | Development | EventPosts, notices: Notices) -> bool:
         return False
     if isinstance(message, Development):
         message.post.text = message.post.author = ""
+        set_references(message.post, "")
         del message.keywords[:]
         return True
     if message.first_post.id in gone:
@@ -83,6 +85,7 @@ def blank_posts(posts: Posts, places: list[int]) -> None:
         return
     for place in places:
         posts.texts[place] = posts.authors[place] = ""
+    blank_references(posts, places)
     if not posts.rows:  # A client drops the packed records of a layout that it does not know.
         return
     rows, is_kept = np.frombuffer(posts.rows, ROW).copy(), np.ones(len(posts.ids), np.bool_)

@@ -23,6 +23,7 @@ def named_posts(data: bytes) -> State:
         "ids": posts.ids[:],
         "texts": posts.texts[:],
         "authors": posts.authors[:],
+        "references": [],
         "times_ms": np.array(posts.times_ms[:], np.int64),
         "rows": np.frombuffer(bytearray(posts.rows), _ROW),
         "tokens": np.frombuffer(bytearray(posts.tokens), _TOKEN),

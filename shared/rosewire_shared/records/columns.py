@@ -7,7 +7,7 @@ from rosewire_shared.messages.feed import Feed
 
 
 def columns(feed: Feed) -> tuple[list[Any], ...]:
-    return feed.ids, feed.texts, feed.times_ms, feed.authors, feed.streams, feed.identities
+    return feed.ids, feed.texts, feed.times_ms, feed.authors, feed.streams, feed.identities, feed.references
 
 
 def take(feed: Feed, indices: Sequence[int]) -> Feed:

@@ -56,6 +56,11 @@ class Fields(NamedTuple):
     stream: str | None
     day: str | None  # A date, for when `time` holds only the time of day.
     original: str | None  # The text that a repost comments on.
+    url: str | None
+    reply_to: str | None
+    quote_of: str | None
+    repost_of: str | None
+    links: str | None
     is_weibo: bool
 
 
@@ -93,6 +98,10 @@ def choose_fields(names: tuple[str, ...], options: ReadOptions) -> Fields:
         **chosen,
         day=day if chosen["time"] not in (None, day) else None,
         original="源微博正文" if "源微博正文" in plain else None,
+        **{
+            name: name if name in plain else None
+            for name in ("url", "reply_to", "quote_of", "repost_of", "links")
+        },
         is_weibo=not _WEIBO_NAMES.isdisjoint(plain.values()),
     )
 

@@ -18,6 +18,7 @@ from rosewire_shared.records.notice_names import EVERY_STREAM, own_notices, to_d
 from rosewire_shared.records.options import BadRecordError, ReadOptions
 from rosewire_shared.records.platforms import PLATFORM_KEYS, platform_items
 from rosewire_shared.records.read_batch import ReadBatch
+from rosewire_shared.records.references import references_in
 from rosewire_shared.records.statuses import Edit, JsonObject, Notice, PlatformStatus, with_original
 from rosewire_shared.records.times import BEIJING, TimeReader, parse_timezone
 from rosewire_shared.records.twitter import has_profile
@@ -153,7 +154,7 @@ class RecordReader:
         return named or (EVERY_STREAM if is_platforms or asked else "")
 
     def _status_row(self, status: PlatformStatus) -> tuple[Any, ...]:
-        row = [*status[:4], status.record.get("stream"), None, None, False, status]
+        row = [*status[:4], status.record.get("stream"), *[None] * 7, False, status]
         self.found.add("text")
         # A collector may have renamed its fields.
         if not (status.time and status.id and status.author) or status.author == status.account:
@@ -186,7 +187,8 @@ class RecordReader:
         if fields.day:
             times = _with_days(times, column(fields.day))
         times_ms, faults = self.times.column(times, self._zone or (BEIJING if fields.is_weibo else UTC))
-        feed = Feed(ids, texts, times_ms, authors, streams, [""] * len(places))
+        references = references_in([column(name) if name else () for name in fields[7:12]], len(places))
+        feed = Feed(ids, texts, times_ms, authors, streams, [""] * len(places), references)
         if "." in (every_id := "\n".join(ids)) and ".0\n" in f"{every_id}\n":
             feed.ids = [WHOLE_FLOAT.sub(r"\1", post_id) for post_id in feed.ids]
         if "+" in every_id:
