@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from rosewire.readers import ReadOptions, open_posts
+from rosewire_shared.messages.references import unpack
 
 
 class Read(NamedTuple):
@@ -67,6 +68,21 @@ def read(sources, **options):
     posts, source = read_with_source(sources, **options)
     assert source.problems == []
     return posts
+
+
+def references_by_id(feeds):
+    return {
+        post_id: unpack(packed)
+        for feed in feeds
+        for post_id, packed in zip(feed.ids, feed.references, strict=True)
+    }
+
+
+def read_references(sources, **options):
+    with open_posts(sources, ReadOptions(**options)) as source:
+        found = references_by_id(source.feeds())
+    assert source.problems == []
+    return found
 
 
 def texts(posts):

@@ -114,6 +114,21 @@ def test_one_call_keeps_its_order_in_one_partition_with_its_identities(new_topic
     assert [post.identity for post in published(topics)] == [post.identity for post in posts]
 
 
+def test_a_posts_url_parents_and_links_are_published(new_topics):
+    topics, links = new_topics(), ("https://a.example", "https://b.example")
+    with Publisher(topics.kafka) as publisher:
+        publisher.publish(
+            [
+                Post("1", "word"),
+                Post("2", "word", None, "", "", "", "https://c.example/2", "1", "8", "9", links),
+            ]
+        )
+    fields = [
+        (each.url, each.reply_to, each.quote_of, each.repost_of, *each.links) for each in published(topics)
+    ]
+    assert fields == [("", "", "", ""), ("https://c.example/2", "1", "8", "9", *links)]
+
+
 def test_the_versions_of_a_post_meet_in_one_partition(new_topics):
     topics = new_topics(kafka={"partitions": 3})
     with Publisher(topics.kafka) as publisher:

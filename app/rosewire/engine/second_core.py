@@ -12,6 +12,7 @@ from rosewire.engine.other_process import OtherProcess
 from rosewire.engine.profiles import Profile
 from rosewire.process import tune_memory
 from rosewire_shared.messages.feed import Feed, FeedBatch
+from rosewire_shared.records.columns import characters
 from rosewire_shared.runtime.stage import Output
 from rosewire_shared.runtime.topology import steps_until
 from rosewire_shared.settings.detection import DetectionSettings
@@ -74,10 +75,8 @@ class SecondCore:
             yield self._take_back()
 
     def _hand_over(self, batch: FeedBatch) -> None:
-        characters = sum(map(len, batch.feed.texts)) + _POST_CHARACTERS * (
-            len(batch.feed) + len(batch.feed.deletions)
-        )
-        self._ahead.append(_Job(batch.feed, characters, self._other.submit(_feed, batch)))
+        size = characters(batch.feed) + _POST_CHARACTERS * (len(batch.feed) + len(batch.feed.deletions))
+        self._ahead.append(_Job(batch.feed, size, self._other.submit(_feed, batch)))
 
     def _is_far_ahead(self) -> bool:
         return sum(job.characters for job in self._ahead) > _CHARACTERS_AHEAD

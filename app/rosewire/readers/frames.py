@@ -6,6 +6,7 @@ from functools import partial
 from typing import IO, Any
 
 from rosewire.readers.limits import CHUNK_POSTS
+from rosewire_shared.records.fields import Fields
 from rosewire_shared.records.options import UnclearInputError
 from rosewire_shared.records.platforms import PLATFORM_KEYS
 from rosewire_shared.records.read_batch import ReadBatch
@@ -33,13 +34,13 @@ def read_parquet(file: IO[bytes], reader: RecordReader) -> Iterator[ReadBatch]:
 def _read_polars(frame: Any, reader: RecordReader) -> Iterator[ReadBatch]:
     import polars
 
-    names = _wanted(frame.collect_schema().names(), reader)
+    fields, names = _wanted(frame.collect_schema().names(), reader)
     # Text is a quicker way into Python than datetime objects, and keeps the zone.
     frame = frame.select(polars.selectors.by_name(names)).with_columns(
         polars.selectors.datetime().dt.to_string("iso:strict")
     )
     parts = frame.collect_batches(chunk_size=CHUNK_POSTS)
-    return _read_parts((part.to_dict(as_series=False) for part in parts), reader)
+    return _read_parts((part.to_dict(as_series=False) for part in parts), fields, reader)
 
 
 def _read_pandas(frame: Any, reader: RecordReader) -> Iterator[ReadBatch]:
@@ -50,11 +51,15 @@ def _read_pandas(frame: Any, reader: RecordReader) -> Iterator[ReadBatch]:
     if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(levels)
     frame = frame.rename(columns=str)
-    names = _wanted(list(frame.columns), reader)
+    fields, names = _wanted(list(dict.fromkeys(frame.columns)), reader)
+    if (is_spare := frame.columns.duplicated() & frame.columns.isin(fields.references)).any():
+        frame = frame.loc[:, ~is_spare]
     if not frame[names].columns.is_unique:
         raise UnclearInputError("two columns that are needed have the same name")
     parts = (frame.iloc[start : start + CHUNK_POSTS] for start in range(0, len(frame), CHUNK_POSTS))
-    return _read_parts(({name: _pandas_values(part[name]) for name in names} for part in parts), reader)
+    return _read_parts(
+        ({name: _pandas_values(part[name]) for name in names} for part in parts), fields, reader
+    )
 
 
 def _pandas_values(series: Any) -> list[Any]:
@@ -65,18 +70,19 @@ def _pandas_values(series: Any) -> list[Any]:
     ]
 
 
-def _wanted(names: list[str], reader: RecordReader) -> list[str]:
+def _wanted(names: list[str], reader: RecordReader) -> tuple[Fields, list[str]]:
     fields = reader.choose(tuple(names))
     chosen = [name for name in fields if isinstance(name, str)]
     if not fields.text or not PLATFORM_KEYS.isdisjoint(names) or not set(chosen) <= set(names):
-        return names  # What is wanted lies inside structures.
-    return [name for name in names if name in chosen or fields.is_weibo]
+        return fields, names  # What is wanted lies inside structures.
+    return fields, [name for name in names if name in chosen]
 
 
-def _read_parts(parts: Iterable[dict[str, list[Any]]], reader: RecordReader) -> Iterator[ReadBatch]:
+def _read_parts(
+    parts: Iterable[dict[str, list[Any]]], fields: Fields, reader: RecordReader
+) -> Iterator[ReadBatch]:
     first = 1
     for columns in parts:
-        fields = reader.choose(tuple(columns))
         places = range(first, first + len(next(iter(columns.values()), ())))
         first += len(places)
         is_flat = all(name in columns for name in fields if isinstance(name, str))

@@ -44,7 +44,8 @@ def _record(post: PostLike) -> Any:
     if post.url or post.reply_to or post.quote_of or post.repost_of or post.links:
         record |= {name: getattr(post, name) for name in References._fields}
     if post.identity:  # Each replaces those before it.
-        return PlatformStatus(post.text, post.time, post.id, post.author, record, post.identity, edition="1")
+        fields = post.text, post.time, post.id, post.author, record, post.identity
+        return PlatformStatus(*fields, edition="1", references=tuple(map(record.get, References._fields)))
     return record
 
 

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from rosewire.readers.limits import CHUNK_POSTS
 from rosewire_shared.durations import DAY_MS
 from rosewire_shared.messages.feed import EARLIEST_TIME_MS, NO_TIME, Feed
-from rosewire_shared.records.columns import chunks, columns, join, take
+from rosewire_shared.records.columns import characters, chunks, columns, join, take
 
 # Larger runs take more memory, and leave fewer to merge.
 RUN_BYTES = 96 << 20
@@ -60,7 +60,7 @@ class TimeSorter:
         self.total += len(feed)
         self._run_keys.append(self._keys(np.fromiter(feed.times_ms, np.int64, len(feed))))
         self._run.append(feed)
-        self._run_bytes += 2 * sum(map(len, feed.texts)) + _POST_OVERHEAD_BYTES * len(feed)
+        self._run_bytes += 2 * characters(feed) + _POST_OVERHEAD_BYTES * len(feed)
         if self._run_bytes >= RUN_BYTES:
             self._merged_posts = min(self._merged_posts, sum(map(len, self._run)) // _FEEDS_PER_RUN + 1)
             self._write_run()

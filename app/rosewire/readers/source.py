@@ -106,6 +106,7 @@ class PostSource:
         yield from self._notices.feeds()
         for feed in map(self._editions.latest_of, self._sorter.feeds()):
             self._ids.distinguish(feed)
+            self._editions.redirect(feed)
             yield feed
 
     def _arrivals(self) -> Iterator[ReadBatch]:
@@ -120,8 +121,8 @@ class PostSource:
         cleanup.callback(self._sorter.close)
         for batch in self._arrivals():
             self._intake.note_streams(batch.feed)
-            self._notices.take_from(batch.feed)
             self._editions.note(batch)
+            self._notices.take_from(batch.feed)
             self._ids.add(batch.feed)
             self._sorter.add(batch.feed)
         self._sorter.finish()

@@ -19,7 +19,7 @@ def read_json_posts(objects: list[dict[str, Any]], places: list[int]) -> list[Re
     reader = RecordReader(_OPTIONS)
     try:
         batch = reader.read(objects, places)
-        if len(objects) == 1 or reader.times.date_order is None:
+        if len(objects) == 1 or not (reader.times.date_order or reader.parent_ids.has_rounded):
             if "time" in reader.found and NO_TIME in batch.feed.times_ms:
                 _mark_broken_times(batch, dict(zip(places, objects, strict=True)), reader)
             return [batch]

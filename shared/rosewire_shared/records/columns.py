@@ -10,6 +10,11 @@ def columns(feed: Feed) -> tuple[list[Any], ...]:
     return feed.ids, feed.texts, feed.times_ms, feed.authors, feed.streams, feed.identities, feed.references
 
 
+def characters(feed: Feed) -> int:
+    """Counts the characters of the posts' texts and references, which are most of their size."""
+    return sum(map(len, feed.texts)) + sum(map(len, filter(None, feed.references)))
+
+
 def take(feed: Feed, indices: Sequence[int]) -> Feed:
     return Feed(*([column[index] for index in indices] for column in columns(feed)))
 

@@ -1,4 +1,4 @@
-"""Chooses which column or key holds a post's text, time, id, author and stream."""
+"""Chooses which column or key holds a post's text, time, id, author, stream and references."""
 
 import re
 import unicodedata
@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rosewire_shared.records.options import ReadOptions, UnclearInputError
+from rosewire_shared.records.sites import Site, site_of
 
 # An earlier group wins over a later one. Names are written as `plain_name` leaves them.
 _USUAL_NAMES = {
@@ -36,14 +37,39 @@ _USUAL_NAMES = {
     ),
     "stream": ("stream",),
 }
+_REFERENCE_NAMES = {
+    "url": ("permalink posturl tweeturl statusurl 微博链接 微博url", "url", "link 链接"),
+    "reply_to": (
+        "inreplytostatusidstr",
+        "inreplytostatusid inreplytoid inreplytotweetid replytoid replytostatusid replytomessageid",
+        "referencedtweetsrepliedtoid totweetid repliedtoid parenttweetid parenturi replyparent replyparenturi",
+        "replyto inreplyto",
+        "parentid",
+    ),
+    "quote_of": (
+        "quoteof quotedstatusidstr",
+        "quotedstatusid quotedid quoteid quotedtweetid referencedtweetsquotedid quoteduri quoteuri",
+        "quoteurl",
+    ),
+    "repost_of": (
+        "repostof retweetedstatusidstr",
+        "retweetedstatusid retweetedid retweetedtweetid referencedtweetsretweetedid reblogofid 源微博id",
+        "retweetid retweetstatusid",
+    ),
+    "links": (
+        "expandedurls urlsexpandedurl expandedurl",
+        "links outlinks",
+        "urls entitiesurls",
+        "entities 头条文章url",
+    ),
+}
 ROLES = tuple(_USUAL_NAMES)
 _RANKS = {
     role: {name: rank for rank, group in enumerate(groups) for name in group.split()}
-    for role, groups in _USUAL_NAMES.items()
+    for role, groups in (_USUAL_NAMES | _REFERENCE_NAMES).items()
 }
 # A wrong choice of these would change the events, so a tie is the user's to break.
 _NEVER_GUESSED = ("text", "time")
-_WEIBO_NAMES = frozenset(["bid", "mblogid", "微博正文", "微博内容", "微博id", "头条文章url"])
 _LISTED_NAMES = 30
 _LONGEST_NAME = 200
 
@@ -61,7 +87,11 @@ class Fields(NamedTuple):
     quote_of: str | None
     repost_of: str | None
     links: str | None
-    is_weibo: bool
+    site: Site | None
+
+    @property
+    def references(self) -> tuple[str | None, ...]:
+        return self.url, self.reply_to, self.quote_of, self.repost_of, self.links
 
 
 def plain_name(name: str) -> str:
@@ -73,8 +103,8 @@ def likeness_to_header(names: Sequence[str], options: ReadOptions) -> tuple[bool
     """Returns whether one of these names the text, how many roles they name, and how surely the text."""
     plain = {plain_name(name) for name in names if len(name) <= _LONGEST_NAME}
     best = {}
-    for role, ranks in _RANKS.items():
-        asked = getattr(options, f"{role}_field")
+    for role in ROLES:
+        ranks, asked = _RANKS[role], getattr(options, f"{role}_field")
         known = ranks | {plain_name(asked): -1} if asked else ranks
         if found := [known[name] for name in plain if name in known]:
             best[role] = min(found)
@@ -90,20 +120,30 @@ def listed(names: Sequence[str]) -> str:
 def choose_fields(names: tuple[str, ...], options: ReadOptions) -> Fields:
     plain = {name: plain_name(name) for name in names if isinstance(name, str)}
     chosen: dict[str, str | None] = {}
-    for role in _RANKS:
+    for role in ROLES:
         asked = getattr(options, f"{role}_field")
         chosen[role] = _recognise(role, plain) if asked is None else _find(asked, plain)
     day = next((name for name in plain if plain[name] in ("date", "日期", "发布日期")), None)
+    site = site_of(plain)
     return Fields(
         **chosen,
         day=day if chosen["time"] not in (None, day) else None,
         original="源微博正文" if "源微博正文" in plain else None,
-        **{
-            name: name if name in plain else None
-            for name in ("url", "reply_to", "quote_of", "repost_of", "links")
-        },
-        is_weibo=not _WEIBO_NAMES.isdisjoint(plain.values()),
+        **_recognise_references(plain, site, has_ids=chosen["id"] is not None),
+        site=site,
     )
+
+
+def _recognise_references(plain: dict[str, str], site: Site | None, has_ids: bool) -> dict[str, str | None]:
+    # On Reddit `url` is what a post links to. So is `link`, wherever something else holds the post's own url.
+    outward = next((name for name in plain if plain[name] == "url"), None) if site is Site.REDDIT else None
+    # Beside no ids of the input's own, a `parent_id` would be mistaken for a row's number.
+    usable = {
+        name: each for name, each in plain.items() if name != outward and (has_ids or each != "parentid")
+    }
+    chosen = {role: _recognise(role, usable) for role in _REFERENCE_NAMES}
+    spare = (name for name in plain if plain[name] == "link" and name != chosen["url"])
+    return chosen | {"links": chosen["links"] or outward or next(spare, None)}
 
 
 def _recognise(role: str, plain: dict[str, str]) -> str | None:

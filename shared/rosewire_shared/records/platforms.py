@@ -3,9 +3,11 @@
 HTML entities stay as they are, for the tokenizer resolves them in every post.
 """
 
-import re
+from typing import Any
 
-from rosewire_shared.records.statuses import JsonObject, Notice, PlatformItem, PlatformStatus, without_tags
+from rosewire_shared.records.mastodon import mastodon_items
+from rosewire_shared.records.sites import Site
+from rosewire_shared.records.statuses import JsonObject, Notice, PlatformItem, PlatformStatus, inner
 from rosewire_shared.records.twitter import TWITTER_KEYS, twitter_items
 
 BLUESKY_POSTS = "app.bsky.feed.post"
@@ -14,8 +16,6 @@ PLATFORM_KEYS = frozenset({"time_us", "reblog", "spoiler_text", "indexedAt"} | T
 _UNQUOTABLE_LABELS = {"porn", "sexual", "nudity", "graphic-media", "gore", "!hide", "!no-unauthenticated"}
 # An account in these states has trouble with its server, and has withdrawn nothing.
 _PASSING_STATES = ("desynchronized", "throttled")
-_NOT_PUBLIC = ("direct", "private", "limited")
-_ADULT_WARNING = re.compile(r"(?i)nsfw|nsfl|18\+|\b(?:adult|lewd|porn|nud(?:e|ity)|sex|gore)")
 
 
 def platform_items(record: JsonObject) -> list[PlatformItem] | None:
@@ -24,7 +24,7 @@ def platform_items(record: JsonObject) -> list[PlatformItem] | None:
         if "time_us" in record and "did" in record:
             return _jetstream_event(record)
         if "account" in record and ("reblog" in record or "spoiler_text" in record):
-            return _mastodon_status(record)
+            return mastodon_items(record)
         if "indexedAt" in record:
             return [_bluesky_view(record)]
         return twitter_items(record)
@@ -45,14 +45,43 @@ def _jetstream_event(event: JsonObject) -> list[PlatformItem]:
     post = commit["record"]
     text = post["text"] or post.get("embed", {}).get("external", {}).get("title")  # A bare link has its card.
     # The relay's clock, since `createdAt` is whatever the author's program says.
-    status = PlatformStatus(text, event["time_us"] // 1000, uri, event["did"], event)
+    status = PlatformStatus(
+        text,
+        event["time_us"] // 1000,
+        uri,
+        event["did"],
+        event,
+        references=_bluesky_references(post),
+        site=Site.BLUESKY,
+    )
     return [status._replace(is_quotable=_is_quotable(post)) if "labels" in post else status]
 
 
 def _bluesky_view(view: JsonObject) -> PlatformStatus:
     post, author = view["record"], view["author"]
-    status = PlatformStatus(post["text"], view["indexedAt"], view["uri"], author["handle"], view)
-    return status._replace(account=author.get("did"), is_quotable=_is_quotable(post, view, author))
+    fields = post["text"], view["indexedAt"], view["uri"], author["handle"], view
+    return PlatformStatus(
+        *fields,
+        account=author.get("did"),
+        is_quotable=_is_quotable(post, view, author),
+        references=_bluesky_references(post),
+        site=Site.BLUESKY,
+    )
+
+
+def _bluesky_references(post: JsonObject) -> tuple[Any, ...]:
+    """Gives all but the url, which follows from the post's id."""
+    reply_to = inner(post["reply"], "parent", "uri") if "reply" in post else None
+    quote_of, links = None, []
+    if embed := post.get("embed"):
+        # A quote that has pictures or a card lies one level deeper. A list or a feed is embedded like a post.
+        quoted = inner(embed, "record", "uri") or inner(embed, "record", "record", "uri")
+        quote_of = quoted if f"/{BLUESKY_POSTS}/" in str(quoted) else None
+        links.append(inner(embed, "external") or inner(embed, "media", "external"))
+    if isinstance(facets := post.get("facets"), list):
+        for features in (inner(facet, "features") for facet in facets):
+            links += features if isinstance(features, list) else ()
+    return None, reply_to, quote_of, None, links or None
 
 
 def _is_quotable(*labelled: JsonObject) -> bool:
@@ -63,18 +92,3 @@ def _is_quotable(*labelled: JsonObject) -> bool:
         for labels in lists
         for label in (labels.get("values") or () if isinstance(labels, dict) else labels)
     )
-
-
-def _mastodon_status(status: JsonObject) -> list[PlatformItem]:
-    shown = status.get("reblog") or status
-    if status.get("visibility") in _NOT_PUBLIC or shown.get("visibility") in _NOT_PUBLIC:
-        return []
-    warning = shown.get("spoiler_text") or ""
-    text = f"{warning}\n{without_tags(shown['content'])}".strip()
-    if shown is not status:
-        text = f"RT @{shown['account']['acct']}: {text}"
-    # Any content warning makes a status sensitive, even one such as "politics".
-    is_adult = _ADULT_WARNING.search(warning) if warning else shown.get("sensitive")
-    fields = text, status["created_at"], status["id"], status["account"]["acct"], status
-    identity, edition = str(status.get("uri") or ""), str(shown.get("edited_at") or "")
-    return [PlatformStatus(*fields, identity, edition, is_quotable=not is_adult)]

@@ -16,9 +16,11 @@ from rosewire_shared.records.columns import take
 from rosewire_shared.records.fields import ROLES, Fields, choose_fields
 from rosewire_shared.records.notice_names import EVERY_STREAM, own_notices, to_deletion
 from rosewire_shared.records.options import BadRecordError, ReadOptions
+from rosewire_shared.records.parent_ids import ParentIds
 from rosewire_shared.records.platforms import PLATFORM_KEYS, platform_items
 from rosewire_shared.records.read_batch import ReadBatch
-from rosewire_shared.records.references import references_in
+from rosewire_shared.records.reference_columns import read_references
+from rosewire_shared.records.sites import Site
 from rosewire_shared.records.statuses import Edit, JsonObject, Notice, PlatformStatus, with_original
 from rosewire_shared.records.times import BEIJING, TimeReader, parse_timezone
 from rosewire_shared.records.twitter import has_profile
@@ -38,6 +40,7 @@ class RecordReader:
     def __init__(self, options: ReadOptions = ReadOptions()) -> None:
         self.options = options
         self.times = TimeReader(options.date_order)
+        self.parent_ids = ParentIds()
         self.names: dict[str, None] = {}  # The first names met, for messages.
         self.found: set[str] = set()  # Which of text, time, id, author and stream some record had.
         self._zone = parse_timezone(options.timezone) if options.timezone else None
@@ -71,11 +74,16 @@ class RecordReader:
         if "created_at" in names and any(map(has_profile, records)):
             return None
         shapes = records[:1] if set(map(len, records)) == {len(names)} else records
-        choices = [self.choose(shape) for shape in dict.fromkeys(map(tuple, shapes))]
-        roles = [set(filter(None, chosen)) for chosen in zip(*choices, strict=True)]
-        if any(len(chosen) > 1 for chosen in roles) or not all(fields.text for fields in choices):
+        choices = {shape: self.choose(shape) for shape in dict.fromkeys(map(tuple, shapes))}
+        roles = [set(filter(None, chosen)) for chosen in zip(*choices.values(), strict=True)]
+        if any(len(chosen) > 1 for chosen in roles):
             return None
-        return Fields._make(next(iter(chosen), None) for chosen in roles)
+        common = Fields._make(next(iter(chosen), None) for chosen in roles)
+        agree = (
+            own.text and own.site is common.site and (own.reply_to or common.reply_to not in shape)
+            for shape, own in choices.items()
+        )
+        return common if all(agree) else None
 
     def _read_singly(self, records: Sequence[Any], places: Sequence[int]) -> ReadBatch:
         rows: list[tuple[Any, ...]] = []
@@ -93,8 +101,11 @@ class RecordReader:
             except BadRecordError as error:
                 refused.append((place, str(error)))
         columns = dict(zip(Fields._fields, zip(*rows, strict=True), strict=False))
-        fields = Fields._make([*Fields._fields[:-1], any(columns.get("is_weibo", ()))])
-        batch = self.read_columns(fields, lambda role: columns.get(role, ()), range(len(rows)))
+        sites = columns.get("site", ())
+        # A platform's own JSON has a zone in its times.
+        is_weibo = Site.WEIBO in sites and any(row[-2] is Site.WEIBO and not row[-1] for row in rows)
+        fields = Fields._make([*Fields._fields[:-1], Site.WEIBO if is_weibo else None])
+        batch = self.read_columns(fields, lambda role: columns.get(role, ()), range(len(rows)), sites)
         batch.feed.deletions = [note for note in notes if isinstance(note, Deletion)]
         batch.feed.aliases = [note for note in notes if isinstance(note, Alias)]
         accounts: dict[tuple[str, str, str], None] = {}
@@ -137,7 +148,7 @@ class RecordReader:
                     yield from self._rows(each, depth + 1)
             else:
                 others = [_value(record, name) for name in fields[1:-1]]
-                yield (None if isinstance(text, dict) else text, *others, fields.is_weibo, None)
+                yield (None if isinstance(text, dict) else text, *others, fields.site, None)
 
     def _notes(self, item: Notice | Edit, record: JsonObject) -> Sequence[Deletion | Alias]:
         if isinstance(item, Notice):
@@ -154,7 +165,7 @@ class RecordReader:
         return named or (EVERY_STREAM if is_platforms or asked else "")
 
     def _status_row(self, status: PlatformStatus) -> tuple[Any, ...]:
-        row = [*status[:4], status.record.get("stream"), *[None] * 7, False, status]
+        row = [*status[:4], status.record.get("stream"), None, None, *status.references, status.site, status]
         self.found.add("text")
         # A collector may have renamed its fields.
         if not (status.time and status.id and status.author) or status.author == status.account:
@@ -170,9 +181,16 @@ class RecordReader:
         return tuple(row)
 
     def read_columns(
-        self, fields: Fields, column: Callable[[str], Sequence[Any]], places: Sequence[int]
+        self,
+        fields: Fields,
+        column: Callable[[str], Sequence[Any]],
+        places: Sequence[int],
+        sites: Sequence[Site | None] = (),
     ) -> ReadBatch:
-        """Reads a table. `fields` comes from `choose`, and `column` gives the values under a name."""
+        """Reads a table. `fields` comes from `choose`, and `column` gives the values under a name.
+
+        `sites` is for rows that are not all from the site of `fields`.
+        """
         texts = strings(column(fields.text)) if fields.text else [""] * len(places)
         ids, authors, streams = (
             list(map(str.strip, strings(column(name)))) if name else [""] * len(places)
@@ -186,15 +204,19 @@ class RecordReader:
         times = column(fields.time) if fields.time else [None] * len(places)
         if fields.day:
             times = _with_days(times, column(fields.day))
-        times_ms, faults = self.times.column(times, self._zone or (BEIJING if fields.is_weibo else UTC))
-        references = references_in([column(name) if name else () for name in fields[7:12]], len(places))
-        feed = Feed(ids, texts, times_ms, authors, streams, [""] * len(places), references)
+        times_ms, faults = self.times.column(
+            times, self._zone or (BEIJING if fields.site is Site.WEIBO else UTC)
+        )
+        feed = Feed(ids, texts, times_ms, authors, streams, [""] * len(places))
         if "." in (every_id := "\n".join(ids)) and ".0\n" in f"{every_id}\n":
             feed.ids = [WHOLE_FLOAT.sub(r"\1", post_id) for post_id in feed.ids]
         if "+" in every_id:
             for index, post_id in enumerate(feed.ids):
                 if ROUNDED_ID.fullmatch(post_id):
                     feed.ids[index] = distinct_id(post_id, texts[index], times_ms[index], feed.authors[index])
+        sites = sites or ([fields.site] * len(places) if fields.site else ())
+        cells = [column(name) if name else () for name in fields.references]
+        feed.references = read_references(feed, sites, cells, self.parent_ids)
         reasons = map(refusal, feed.ids, texts, authors, streams)
         faults |= {index: reason for index, reason in enumerate(reasons) if reason}
         return _without_refused(feed, places, faults)

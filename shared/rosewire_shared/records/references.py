@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from rosewire_shared.messages.feed import MAX_NAME_CHARACTERS
-from rosewire_shared.messages.references import pack, pack_columns
-from rosewire_shared.records.values import strings
+from rosewire_shared.messages.references import pack
 from rosewire_shared.v1.post_pb2 import Post
 
 MAX_URL_CHARACTERS = 1000
 MAX_LINKS = 8
 
-_URL = re.compile(r"(?i:https?)://[^\s\x00-\x1f/?#][^\s\x00-\x1f]*")
+_URL = re.compile(r"(?i:https?)://(?![/?#])[^\s\x00-\x1f\x7f-\x9f]+")
 
 
 def checked_url(url: str) -> str:
@@ -34,15 +32,3 @@ def references_of(post: Post) -> str:
         return ""
     reply_to, quote_of, repost_of = map(checked_id, ids)
     return pack(checked_url(url), reply_to, quote_of, repost_of, checked_links(links))
-
-
-def references_in(columns: Sequence[Sequence[Any]], count: int) -> list[str]:
-    urls, *ids, links = columns
-    return pack_columns(
-        [
-            list(map(checked_url, strings(urls))),
-            *(list(map(checked_id, strings(column))) for column in ids),
-            [checked_links(strings(each)) if isinstance(each, list | tuple) else "" for each in links],
-        ],
-        count,
-    )

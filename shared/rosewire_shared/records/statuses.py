@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from rosewire_shared.records.sites import Site
+
 JsonObject = Mapping[str, Any]
 
 _LINE_BREAK = re.compile(r"<br\s*/?>|</(?:p|li|blockquote|h\d)>")
@@ -23,6 +25,8 @@ class PlatformStatus(NamedTuple):
     earlier_ids: Sequence[Any] = ()  # Of the versions that it replaces.
     account: Any = None  # What the platform's notices call its author.
     is_quotable: bool = True
+    references: tuple[Any, ...] = (None,) * 5  # Its url, reply_to, quote_of, repost_of and links, as cells.
+    site: Site | None = None  # Given where the site's rules for a table apply to this post too.
 
 
 class Notice(NamedTuple):
@@ -40,6 +44,15 @@ class Edit(NamedTuple):
 
 
 PlatformItem = PlatformStatus | Notice | Edit
+
+
+def inner(value: Any, *keys: str) -> Any:
+    """Returns what lies under these nested keys, or None if anything on the way is no object."""
+    for key in keys:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
 
 
 def without_tags(html: str) -> str:

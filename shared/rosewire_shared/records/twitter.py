@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from rosewire_shared.records.sites import NO_HANDLE, X_URL, Site
 from rosewire_shared.records.statuses import (
     Edit,
     JsonObject,
     Notice,
     PlatformItem,
     PlatformStatus,
+    inner,
     with_original,
     without_tags,
 )
@@ -71,7 +73,13 @@ def _id_of(subject: JsonObject) -> Any:
 
 
 def _status(
-    tweet: JsonObject, text: str, author: Any, account: Any, versions: Any, originals: list[JsonObject]
+    tweet: JsonObject,
+    text: str,
+    author: Any,
+    account: Any,
+    versions: Any,
+    originals: list[JsonObject],
+    references: tuple[Any, ...],
 ) -> PlatformStatus:
     """Makes a tweet's status. `versions` has the ids of all its edits, even those later than this one."""
     own, identity, earlier = _id_of(tweet), "", []
@@ -81,9 +89,12 @@ def _status(
     is_protected = isinstance(author, dict) and author.get("protected")
     is_quotable = not (is_protected or _is_marked(tweet) or any(map(_is_marked, originals)))
     edition = f"{len(earlier):04}" if earlier else ""
-    return PlatformStatus(
-        text, tweet.get("created_at"), own, author, tweet, identity, edition, earlier, account, is_quotable
-    )
+    fields = text, tweet.get("created_at"), own, author, tweet, identity, edition, earlier, account
+    if "mid" in tweet or "isLongText" in tweet:
+        return PlatformStatus(*fields, is_quotable, (None, *references), Site.WEIBO)
+    handle = (author.get("screen_name") or author.get("username")) if isinstance(author, dict) else None
+    url = X_URL.format(handle or NO_HANDLE, own) if own else None
+    return PlatformStatus(*fields, is_quotable, (url, *references))
 
 
 def _is_marked(tweet: JsonObject) -> bool:
@@ -96,7 +107,21 @@ def _tweet_v1(tweet: JsonObject) -> PlatformStatus:
         text = with_original(text, _whole_text_v1(original), (original.get("user") or {}).get("screen_name"))
     versions = (tweet.get("edit_history") or {}).get("edit_tweet_ids")
     account = _id_of(user) if isinstance(user, dict) and "mid" not in tweet else None
-    return _status(tweet, text, user, account, versions, [original] if original else [])
+    references = (
+        tweet.get("in_reply_to_status_id_str") or tweet.get("in_reply_to_status_id"),
+        tweet.get("quoted_status_id_str") or tweet.get("quoted_status_id") or tweet.get("quoted_status"),
+        _id_of(original) if original else None,
+        (original and _links_v1(original)) or _links_v1(tweet),
+    )
+    return _status(tweet, text, user, account, versions, [original] if original else [], references)
+
+
+def _links_v1(tweet: JsonObject) -> Any:
+    return inner(tweet.get("extended_tweet") or tweet, "entities", "urls") or tweet.get("url_struct") or None
+
+
+def _links_v2(tweet: JsonObject) -> Any:
+    return inner(tweet.get("note_tweet"), "entities", "urls") or inner(tweet, "entities", "urls") or None
 
 
 def _whole_text_v1(tweet: JsonObject) -> str:
@@ -119,11 +144,15 @@ def _page(page: JsonObject) -> list[PlatformItem]:
 
 def _tweet_v2(tweet: JsonObject, tweets: JsonObject, users: JsonObject) -> PlatformStatus:
     text, originals = (tweet.get("note_tweet") or tweet)["text"], []
+    referred = {}
     for reference in tweet.get("referenced_tweets") or ():
         original = tweets.get(reference["id"], reference)
+        referred[reference["type"]] = reference["id"]
         if reference["type"] == "retweeted" and "text" in original:
             text = with_original(text, (original.get("note_tweet") or original)["text"], None)
             originals.append(original)
     account = tweet.get("author_id") or ""
     author = tweet.get("author") or users.get(account, account)
-    return _status(tweet, text, author, account, tweet.get("edit_history_tweet_ids"), originals)
+    links = (originals and _links_v2(originals[0])) or _links_v2(tweet)
+    references = referred.get("replied_to"), referred.get("quoted"), referred.get("retweeted"), links
+    return _status(tweet, text, author, account, tweet.get("edit_history_tweet_ids"), originals, references)
