@@ -69,6 +69,13 @@ def jetstream_event(post: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def replies(posts: Posts) -> Iterable[dict[str, Any]]:
+    """Gives each post a url and a link, and makes it answer the one before."""
+    for parent, post in zip([{"id": ""}, *posts], posts, strict=False):
+        url, link = f"https://example.org/p/{post['id']}", f"https://news.example/{parent['id']}"
+        yield post | {"url": url, "reply_to": parent["id"], "links": [link]}
+
+
 def write_table(
     path: Path, posts: Posts, encoding: str = "utf-8", pattern: str = "%Y-%m-%dT%H:%M:%SZ"
 ) -> None:
@@ -91,6 +98,7 @@ WRITERS: dict[str, Callable[[Path, Posts], object]] = {
     "plain.jsonl": lambda path, posts: path.write_text(json_lines(posts), "utf-8"),
     "plain.jsonl.gz": lambda path, posts: path.write_bytes(gzip.compress(json_lines(posts).encode(), 6)),
     "newest-first.jsonl": lambda path, posts: path.write_text(json_lines(posts[::-1]), "utf-8"),
+    "replies.jsonl": lambda path, posts: path.write_text(json_lines(replies(posts)), "utf-8"),
     "array.json": lambda path, posts: path.write_text(json.dumps(posts, ensure_ascii=False), "utf-8"),
     "twitter.jsonl": lambda path, posts: path.write_text(json_lines(map(tweet, posts)), "utf-8"),
     "mastodon.json": lambda path, posts: path.write_text(json.dumps([*map(status, posts)], indent=2)),

@@ -31,11 +31,13 @@ def mastodon_items(status: JsonObject) -> list[PlatformItem]:
 
 def _references(status: JsonObject, shown: JsonObject) -> tuple[Any, ...]:
     """A boost has no page of its own, so it has the url of the status that it shows."""
-    links = list(map(html.unescape, _LINK.findall(shown["content"]))) or [inner(shown, "card", "url")]
+    links = list(map(html.unescape, _LINK.findall(shown["content"]))) if "href" in shown["content"] else []
+    if not links and (card := shown.get("card")):
+        links = [inner(card, "url")]
     quote_of = None
     if quote := shown.get("quote"):
         quote_of = inner(quote, "quoted_status", "id") or inner(quote, "quoted_status_id")
         own = inner(quote, "quoted_status", "url"), inner(quote, "quoted_status", "uri")
         links = [link for link in links if link not in own]
     url, repost_of = shown.get("url") or shown.get("uri"), None if shown is status else shown.get("id")
-    return url, status.get("in_reply_to_id"), quote_of, repost_of, links if any(links) else None
+    return url, status.get("in_reply_to_id"), quote_of, repost_of, links or None

@@ -64,16 +64,18 @@ def _spelling(value: Any, own_id: str) -> str | float:
     """Gives the id that a value means, "" if it means none, or a float if the id has lost its last digits."""
     if value is None:
         return ""
-    if isinstance(value, float) and abs(value) >= _EXACT_FLOATS:
-        return value if 0 < value < math.inf else ""
-    if isinstance(value, dict):
-        value = next(filter(None, (string(value.get(name)) for name in _INNER_NAMES)), "")
-    text = string(value).strip()
-    if text and not text.isdecimal():
-        if _WRITTEN_FLOAT.fullmatch(text):
-            return float(text)
-        text = _plain_id(text, own_id)
-    return "" if text in ("0", own_id) else checked_id(text)
+    if not isinstance(value, str):
+        if isinstance(value, float) and abs(value) >= _EXACT_FLOATS:
+            return value if 0 < value < math.inf else ""
+        if isinstance(value, dict):
+            value = next(filter(None, (string(value.get(name)) for name in _INNER_NAMES)), "")
+        value = string(value)
+    if value and not value.isdecimal():
+        value = string(value).strip()
+        if _WRITTEN_FLOAT.fullmatch(value):
+            return float(value)
+        value = _plain_id(value, own_id)
+    return "" if value in ("0", own_id) else checked_id(value)
 
 
 def _plain_id(text: str, own_id: str) -> str:

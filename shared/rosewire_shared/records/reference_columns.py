@@ -38,7 +38,7 @@ def read_references(
 
 
 def _is_blank(column: Sequence[Any]) -> bool:
-    return all(value is None for value in column)
+    return set(map(type, column)) <= {type(None)}
 
 
 def _with_comments_as_quotes(
