@@ -7,7 +7,12 @@ from rosewire_shared.messages.feed import Feed
 
 
 def columns(feed: Feed) -> tuple[list[Any], ...]:
-    return feed.ids, feed.texts, feed.times_ms, feed.authors, feed.streams, feed.identities
+    return feed.ids, feed.texts, feed.times_ms, feed.authors, feed.streams, feed.identities, feed.references
+
+
+def characters(feed: Feed) -> int:
+    """Counts the characters of the posts' texts and references, which are most of their size."""
+    return sum(map(len, feed.texts)) + sum(map(len, filter(None, feed.references)))
 
 
 def take(feed: Feed, indices: Sequence[int]) -> Feed:
