@@ -1,5 +1,6 @@
-"""Events and developments as Python programs see them."""
+"""Events, stories and developments as Python programs see them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
@@ -23,6 +24,16 @@ class Keyword:
 
 
 @dataclass(frozen=True, slots=True)
+class Place:
+    """A town, a region or a country."""
+
+    name: str  # In English.
+    country: str  # ISO 3166-1 alpha-2.
+    lat: float
+    lon: float
+
+
+@dataclass(frozen=True, slots=True)
 class Event:
     """One real-world happening. Where the posts had no times, its times are None."""
 
@@ -42,6 +53,27 @@ class Event:
     posts: tuple[Post, ...]  # A few distinct, typical ones.
     words: tuple[Keyword, ...]  # The head of its word distribution.
     category: Category = "other"  # It can change as the event grows.
+    place: Place | None = None  # None if its posts do not say.
+    names: tuple[str, ...] = ()  # People and organisations, the most named first.
+    languages: tuple[str, ...] = ()  # ISO 639 codes, the most used first.
+    story: str = ""  # The id of its story's lead event, which is its own if it leads or is alone.
+
+    def __post_init__(self) -> None:
+        if not self.story:
+            object.__setattr__(self, "story", self.id)
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    """The events that a news desk would file together."""
+
+    id: str  # Its lead's.
+    lead: Event  # Its title, category and place speak for the story.
+    events: tuple[Event, ...]  # The lead, and then the others, the best first.
+    size: int
+    score: float  # The sum of its events' scores.
+    first_time: datetime | None
+    last_time: datetime | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +94,32 @@ def to_event(record: Record) -> Event:
     return msgspec.convert(record, Event)
 
 
+def to_stories(events: Iterable[Event]) -> list[Story]:
+    """Gathers a run's events into their stories, the best first. Each event's `story` must name the present lead."""
+    members: dict[str, list[Event]] = {}
+    for event in events:
+        if not event.merged_into:
+            members.setdefault(event.story, []).append(event)
+    return sorted(map(_story, members.values()), key=lambda story: -story.score)
+
+
+def _story(events: list[Event]) -> Story:
+    events.sort(key=lambda event: (event.id != event.story, -event.score))
+    return Story(
+        id=events[0].id,
+        lead=events[0],
+        events=tuple(events),
+        size=sum(event.size for event in events),
+        score=story_score(event.score for event in events),
+        first_time=min((event.first_time for event in events if event.first_time), default=None),
+        last_time=max((event.last_time for event in events if event.last_time), default=None),
+    )
+
+
+def story_score(scores: Iterable[float]) -> float:
+    return round(sum(scores), 2)
+
+
 def to_development(record: Record) -> Development:
     return msgspec.convert(record, Development)
 
@@ -71,6 +129,10 @@ def event_record(message: event_pb2.Event) -> Record:
         "id": message.id,
         "title": message.title,
         "category": category_of(message),
+        "place": _place(message.place) if message.HasField("place") else None,
+        "names": message.names[:],
+        "languages": message.languages[:],
+        "story": message.story or message.id,
         "keywords": _keywords(message.keywords[:], 1000),
         "size": message.size,
         "first_time": _time(message, "first_time"),
@@ -103,6 +165,15 @@ def development_record(message: event_pb2.Development) -> Record:
 def _keywords(words: list[event_pb2.Keyword], steps: int) -> list[Record]:
     """With weights rounded to one in so many."""
     return [{"word": word.word, "weight": round(word.weight * steps) / steps} for word in words]
+
+
+def _place(place: event_pb2.Place) -> Record:
+    return {
+        "name": place.name,
+        "country": place.country,
+        "lat": round(place.lat, 4),
+        "lon": round(place.lon, 4),
+    }
 
 
 def _post(post: post_pb2.Post) -> Record:

@@ -8,9 +8,10 @@ from itertools import compress
 import numpy as np
 
 from rosewire.engine.chain import Repeats, Result
-from rosewire.results import Record, development_record, event_record
+from rosewire.results import Record, development_record, event_record, story_score
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.messages.feed import Feed
+from rosewire_shared.messages.leads import chain_from
 from rosewire_shared.messages.notices import REMEMBERED_MARKS, Notices, mark_of
 from rosewire_shared.messages.quotations import scrub
 from rosewire_shared.messages.rows import ROW
@@ -26,6 +27,7 @@ class Findings:
     def __init__(self) -> None:
         self._events: dict[str, event_pb2.Event] = {}
         self._numbers: dict[str, int] = {}
+        self._successors: dict[str, str] = {}  # Each former lead, and the event that last claimed its story.
         self._developments: list[event_pb2.Development] = []
         self._outcomes = array("i")
         self._marks = array("Q")
@@ -41,6 +43,7 @@ class Findings:
         if isinstance(result, event_pb2.Event):
             self._events[result.id] = result
             self._numbers.setdefault(result.id, len(self._numbers) + 1)
+            self._successors.update(dict.fromkeys(result.former_leads, result.id))
         elif isinstance(result, event_pb2.EventPosts):
             sequences = np.frombuffer(result.posts.rows, ROW)["sequence"]
             self._outcome_array()[sequences] = self._numbers[result.event_id]
@@ -73,6 +76,20 @@ class Findings:
             survivors[event.id] = survivors[event.merged_into] if event.merged_into else event.id
         return survivors
 
+    def _named_by(self, event_id: str) -> str | None:
+        event = self._events[event_id]
+        named = event.merged_into or self._successors.get(event_id) or event.story
+        return named if named in self._events else None
+
+    def _leads(self) -> dict[str, str]:
+        """Maps each event's id to its story's present lead. Of events that name each other, the best leads."""
+        leads: dict[str, str] = {}
+        for event_id in self._events:
+            chain, ends = chain_from(event_id, lambda each: leads.get(each) or self._named_by(each))
+            unmerged = (self._events[end] for end in ends if not self._events[end].merged_into)
+            leads |= dict.fromkeys(chain, max(unmerged, key=lambda event: event.score).id)
+        return leads
+
     @cached_property
     def _notices(self) -> Notices:
         notices = Notices(len(self._marks) + REMEMBERED_MARKS)
@@ -86,14 +103,15 @@ class Findings:
 
     @cached_property
     def events(self) -> list[Record]:
-        """Gives every event ever announced, the best first and the merged ones last. Ask once the run is over."""
+        """Gives every event ever announced, in the order of `_ranked`. Ask once the run is over."""
         self._scrub(self._events.values())
-        survivors = self._survivors()
+        survivors, leads = self._survivors(), self._leads()
         events = list(map(event_record, self._events.values()))
         for event in events:
+            event["story"] = leads[event["id"]]
             if event["merged_into"]:
                 event["merged_into"] = survivors[event["id"]]
-        return sorted(events, key=lambda event: (event["merged_into"] is not None, -event["score"]))
+        return _ranked(events)
 
     def developments(self) -> list[Record]:
         """Gives the developments in order of announcement, under their events' surviving ids."""
@@ -105,6 +123,20 @@ class Findings:
 
     def assigner(self) -> "Assigner":
         return Assigner(self._outcome_array(), [None, *self._survivors().values()])
+
+
+def _ranked(events: list[Record]) -> list[Record]:
+    """Puts the leads first, by their stories' scores. The other events follow by their own, and the merged come last."""
+    scores: dict[str, list[float]] = {}
+    for event in events:
+        if not event["merged_into"]:
+            scores.setdefault(event["story"], []).append(event["score"])
+
+    def rank(event: Record) -> tuple[bool, bool, float]:
+        score = story_score(scores.get(event["id"], [event["score"]]))
+        return event["merged_into"] is not None, event["id"] not in scores, -score
+
+    return sorted(events, key=rank)
 
 
 class Assigner:

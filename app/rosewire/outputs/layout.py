@@ -23,12 +23,18 @@ TABLE_FILES: dict[Table, str] = {table: f"{table}.jsonl" for table in get_args(T
 VERSION_FILE = "rosewire-output.json"
 
 
-def _add_categories(tables: _Tables) -> _Tables:
-    return tables | {"events": ({"category": "other"} | event for event in tables["events"])}
+def _add_descriptions(tables: _Tables) -> _Tables:
+    """Gives each event the category `other`, no place, and a story of its own. A merged one has its survivor's."""
+
+    def described(event: _Fields) -> _Fields:
+        story = event.get("merged_into") or event["id"]
+        return {"category": "other", "place": None, "names": [], "languages": [], "story": story} | event
+
+    return tables | {"events": map(described, tables["events"])}
 
 
 # The first step takes the tables from version 1 to 2, and so on, lazily. Any change of fields needs a step.
-UPGRADES: list[Callable[[_Tables], _Tables]] = [_add_categories]
+UPGRADES: list[Callable[[_Tables], _Tables]] = [_add_descriptions]
 VERSION = len(UPGRADES) + 1
 
 

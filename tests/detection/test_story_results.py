@@ -1,0 +1,73 @@
+"""Stories in what a run hands over, from messages that the tests build."""
+
+from rosewire.engine.findings import Findings
+from rosewire.results import Place, to_event, to_stories
+from rosewire_shared.v1 import event_pb2
+
+
+def event(name, score=1.0, story="", **fields):
+    fields = {
+        "status": "MERGED" if "merged_into" in fields else "NEW",
+        "size": 10,
+        "stream": "default",
+    } | fields
+    return event_pb2.Event(id=name, score=score, story=story, **fields)
+
+
+def findings_of(*messages):
+    findings = Findings()
+    for message in messages:
+        findings.add(message)
+    return findings
+
+
+def leads(*messages):
+    return {record["id"]: record["story"] for record in findings_of(*messages).events}
+
+
+def test_a_story_is_followed_through_chains_merges_and_former_leads():
+    found = leads(
+        event("old", status="ENDED"),
+        event("witness", story="old", status="ENDED"),
+        event("kept", story="lead"),
+        event("gone", story="elsewhere", merged_into="kept"),
+        event("follower", story="gone"),
+        event("elsewhere"),
+        event("lead", former_leads=["old"]),
+        event("lead", status="UPDATED"),
+    )
+    assert found.pop("elsewhere") == "elsewhere"
+    assert set(found.values()) == {"lead"}
+
+
+def test_a_dangling_chain_ends_at_the_last_known_event():
+    assert leads(event("a", story="b"), event("b", story="unknown")) == {"a": "b", "b": "b"}
+
+
+def test_a_loop_is_led_by_its_best_event_that_has_not_merged():
+    found = leads(
+        event("outside", 9, "a"), event("a", 1, "b"), event("b", 2, "c"), event("c", 5, merged_into="a")
+    )
+    assert set(found.values()) == {"b"}
+
+
+def test_leads_come_first_by_the_scores_of_their_stories():
+    findings = findings_of(
+        event("quake", 5),
+        event("match", 3, first_time={"seconds": 50}, last_time={"seconds": 60}),
+        event("card", 1, "match", first_time={"seconds": 40}, last_time={"seconds": 45}),
+        event("goal", 4, "match", first_time={"seconds": 55}, last_time={"seconds": 70}),
+        event("echo", 9, merged_into="quake"),
+    )
+    assert [record["id"] for record in findings.events] == ["match", "quake", "goal", "card", "echo"]
+    match, quake = to_stories(map(to_event, findings.events))
+    assert [each.id for each in match.events] == ["match", "goal", "card"]
+    assert (match.id, match.lead.id, match.size, match.score, quake.score) == ("match", "match", 30, 8, 5)
+    assert (match.first_time.timestamp(), match.last_time.timestamp(), quake.last_time) == (40, 70, None)
+
+
+def test_an_event_has_its_place_names_and_languages():
+    place = {"name": "Lima", "country": "PE", "lat": -12.04, "lon": -77.03}
+    [record] = findings_of(event("a", place=place, names=["Humala"], languages=["es", "en"])).events
+    found = to_event(record)
+    assert (found.place, found.names, found.languages) == (Place(**place), ("Humala",), ("es", "en"))
