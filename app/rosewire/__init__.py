@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rosewire.novelty import Novelty, score_novelty
     from rosewire.post import Post
     from rosewire.readers import ReadOptions
-    from rosewire.results import Development, Event, Keyword
+    from rosewire.results import Development, Event, Keyword, Place, Story
 
 __all__ = [
     "Detection",
@@ -23,8 +23,10 @@ __all__ = [
     "Event",
     "Keyword",
     "Novelty",
+    "Place",
     "Post",
     "ReadOptions",
+    "Story",
     "UserError",
     "detect",
     "score_novelty",
@@ -33,7 +35,7 @@ __all__ = [
 # Imported on first use: the command line and the client must not pay for torch and numba.
 _HOMES = {
     **dict.fromkeys(("Detection", "Detector", "detect"), "api"),
-    **dict.fromkeys(("Development", "Event", "Keyword"), "results"),
+    **dict.fromkeys(("Development", "Event", "Keyword", "Place", "Story"), "results"),
     **dict.fromkeys(("Novelty", "score_novelty"), "novelty"),
     "Post": "post",
     "ReadOptions": "readers",

@@ -22,7 +22,16 @@ from rosewire.errors import UserError
 from rosewire.post import Post
 from rosewire.readers import PostSource, ReadOptions, open_posts, to_feed
 from rosewire.readers.objects import PostLike
-from rosewire.results import Development, Event, development_record, event_record, to_development, to_event
+from rosewire.results import (
+    Development,
+    Event,
+    Story,
+    development_record,
+    event_record,
+    to_development,
+    to_event,
+    to_stories,
+)
 from rosewire_shared.messages.feed import Feed
 from rosewire_shared.records.aliases import Aliases
 from rosewire_shared.runtime.snapshot import SnapshotError
@@ -41,6 +50,7 @@ class Detection:
     assignments: dict[str, str | None] = field(repr=False)  # A post's id, and its event's; None for chatter.
     skipped: int  # Records that could not be read, and repeats.
     problems: list[str]  # What was wrong with the first few.
+    stories: list[Story] = field(default_factory=list, repr=False)  # The best first.
 
     def __iter__(self) -> Iterator[Event]:
         return iter(self.events)
@@ -63,7 +73,8 @@ def detect(
     """Find the events in an iterable of posts, mappings or strings, in a data frame, or in files.
 
     Given `categories`, the result has only their events, and the posts of other events count as chatter.
-    Other keywords are detection settings, such as `dictionary` and `stop_words`.
+    Its stories are then those whose lead has one of the categories, with all their events.
+    Other keywords are detection settings, such as `detail`, `dictionary` and `stop_words`.
     """
     chosen, wanted = _settings(tick, settings), chosen_categories(categories)
     with open_posts(posts, reading) as source:
@@ -77,6 +88,7 @@ def _only(found: Detection, categories: Collection[str]) -> Detection:
     return replace(
         found,
         events=list(kept.values()),
+        stories=[story for story in found.stories if story.id in kept],
         merged=[event for event in found.merged if event.merged_into in kept],
         developments=[each for each in found.developments if each.event in kept],
         assignments={post: event if event in kept else None for post, event in found.assignments.items()},
@@ -91,7 +103,8 @@ def detect_in(source: PostSource, profile: Profile) -> Detection:
             ids += step.ids
     events = list(map(to_event, findings.events))
     return Detection(
-        events=[event for event in events if not event.merged_into],
+        events=sorted((event for event in events if not event.merged_into), key=lambda event: -event.score),
+        stories=to_stories(events),
         merged=[event for event in events if event.merged_into],
         developments=list(map(to_development, findings.developments())),
         assignments=dict(zip(*findings.assigner().assign(ids), strict=True)),

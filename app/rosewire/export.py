@@ -3,22 +3,40 @@
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain, count, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+import msgspec
+
 from rosewire.errors import UserError
 from rosewire.outputs.drafts import draft_folder
 from rosewire.outputs.layout import TABLE_FILES, Table, check_version, read_table
 from rosewire.outputs.spreadsheet import MAX_ROWS, cell
+from rosewire.results import Record, Story, to_event, to_stories
+
+# Stories have no file of their own: they are gathered from the events.
+FlatTable = Table | Literal["stories"]
+_Columns = dict[str, tuple[type, tuple[str | int, ...]]]
 
 _SEPARATORS = (",", ";")
 # Without the mark, Excel reads UTF-8 in the computer's old encoding.
 _ENCODING = "utf-8-sig"
 # Each column's kind, and the keys that lead to its value.
-_COLUMNS: dict[Table, dict[str, tuple[type, tuple[str | int, ...]]]] = {
+_DESCRIPTION: _Columns = {
+    "category": (str, ("category",)),
+    "place": (str, ("place", "name")),
+    "country": (str, ("place", "country")),
+    "lat": (float, ("place", "lat")),
+    "lon": (float, ("place", "lon")),
+    "names": (str, ("names",)),
+    "languages": (str, ("languages",)),
+    "first_post_url": (str, ("first_post", "url")),
+}
+_COLUMNS: dict[FlatTable, _Columns] = {
     "events": {
         "id": (str, ("id",)),
         "title": (str, ("title",)),
@@ -35,7 +53,8 @@ _COLUMNS: dict[Table, dict[str, tuple[type, tuple[str | int, ...]]]] = {
         "post_1": (str, ("posts", 0, "text")),
         "post_2": (str, ("posts", 1, "text")),
         "post_3": (str, ("posts", 2, "text")),
-        "category": (str, ("category",)),
+        **_DESCRIPTION,
+        "story": (str, ("story",)),
     },
     "assignments": {"id": (str, ("id",)), "event": (str, ("event",))},
     "developments": {
@@ -49,14 +68,28 @@ _COLUMNS: dict[Table, dict[str, tuple[type, tuple[str | int, ...]]]] = {
         "detect_time": (datetime, ("detect_time",)),
         "post_id": (str, ("post", "id")),
         "author": (str, ("post", "author")),
+        "url": (str, ("post", "url")),
+    },
+    "stories": {
+        "id": (str, ("id",)),
+        "title": (str, ("title",)),
+        "keywords": (str, ("keywords",)),
+        "events": (int, ("events",)),
+        "size": (int, ("size",)),
+        "score": (float, ("score",)),
+        "first_time": (datetime, ("first_time",)),
+        "last_time": (datetime, ("last_time",)),
+        "stream": (str, ("stream",)),
+        "first_post": (str, ("first_post", "text")),
+        **_DESCRIPTION,
     },
 }
 # Earlier releases' exports lack these columns.
-_LATER_COLUMNS = {"category"}
+_LATER_COLUMNS = {*_DESCRIPTION, "story", "url"}
 
 
 def to_frame(
-    folder: str | PathLike[str], table: Table, library: Literal["polars", "pandas"] = "polars"
+    folder: str | PathLike[str], table: FlatTable, library: Literal["polars", "pandas"] = "polars"
 ) -> Any:
     """One of the tables that `rosewire detect` left in a folder. Ids are strings, and times are in UTC."""
     if table not in _COLUMNS or library not in ("polars", "pandas"):
@@ -80,7 +113,7 @@ def to_frame(
 def to_csv(
     folder: str | PathLike[str], out: str | PathLike[str] | None = None, separator: str = ","
 ) -> list[Path]:
-    """Writes the three tables for a spreadsheet, by default beside their sources, and returns the files.
+    """Writes the tables for a spreadsheet, by default beside their sources, and returns the files.
 
     A table too long for one sheet goes on in assignments-2.csv and so on. A failure replaces no earlier file.
     """
@@ -122,7 +155,7 @@ def exports_in(folder: Path) -> list[Path]:
     return found
 
 
-def _write(source: Path, table: Table, folder: Path, separator: str) -> Iterator[Path]:
+def _write(source: Path, table: FlatTable, folder: Path, separator: str) -> Iterator[Path]:
     rows = _rows(source, table)
     ahead: list[list[Any]] = []
     for part in count(1):
@@ -137,9 +170,22 @@ def _write(source: Path, table: Table, folder: Path, separator: str) -> Iterator
             return
 
 
-def _rows(folder: Path, table: Table) -> Iterator[list[Any]]:
+def _rows(folder: Path, table: FlatTable) -> Iterator[list[Any]]:
+    def row(record: Record) -> list[Any]:
+        return [_value(record, kind, keys) for kind, keys in columns]
+
     columns = _COLUMNS[table].values()
-    return read_table(folder, table, lambda record: [_value(record, kind, keys) for kind, keys in columns])
+    if table == "stories":
+        return (row(_story_record(story)) for story in to_stories(read_table(folder, "events", to_event)))
+    return read_table(folder, table, row)
+
+
+def _story_record(story: Story) -> Record:
+    """Gives the lead's record, with the figures of the whole story in place of its own."""
+    lead = replace(
+        story.lead, size=story.size, score=story.score, first_time=story.first_time, last_time=story.last_time
+    )
+    return {**msgspec.to_builtins(lead), "events": len(story.events)}
 
 
 def _value(record: Any, kind: type, keys: tuple[str | int, ...]) -> Any:
@@ -150,6 +196,6 @@ def _value(record: Any, kind: type, keys: tuple[str | int, ...]) -> Any:
         value = value[key] if isinstance(key, int) else value.get(key)
     if value is None or value == "":
         return None
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return ", ".join(word["word"] if isinstance(word, dict) else word for word in value)
     return datetime.fromisoformat(value).astimezone(UTC) if kind is datetime else kind(value)

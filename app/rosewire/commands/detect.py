@@ -4,7 +4,7 @@ import sqlite3
 import threading
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -30,18 +30,22 @@ def detect(
             metavar="LENGTH", help="How often results go out, such as 5m. By default, from the file's rate."
         ),
     ] = None,
+    detail: Annotated[
+        Literal["coarse", "normal", "fine"] | None,
+        typer.Option(help="Fewer and larger events, or more and smaller ones. By default, normal."),
+    ] = None,
     dictionary: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Terms to keep whole, one a line.")
     ] = None,
     stop_words: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Words to ignore, one a line.")
     ] = None,
-    top: Annotated[int, typer.Option(min=0, help="How many events to print.")] = 20,
+    top: Annotated[int, typer.Option(min=0, help="How many stories to print.")] = 20,
     category: Categories = None,
     profile: ProfileName = None,
     config: Config = None,
 ) -> None:
-    """Find the events in posts, and the developments in each."""
+    """Find the stories and events in posts, and the developments in each."""
     if out.is_file():
         raise UserError(f"{out} is a file; --out names a folder for the results")
     categories = chosen_categories(category)
@@ -54,7 +58,7 @@ def detect(
         from rosewire_gateway.errors import SetupError
 
         check_version(out)  # Before the files, which can take minutes to read.
-        settings = _settings(config, profile, tick, dictionary, stop_words)
+        settings = _settings(config, profile, tick, detail, dictionary, stop_words)
         try:
             _detect(files, reading, settings, out, top, categories, winding_down.asked)
         except BrokenPipeError:
@@ -69,6 +73,7 @@ def _settings(
     config: Path | None,
     profile: str | None,
     tick: str | None,
+    detail: str | None,
     dictionary: Path | None,
     stop_words: Path | None,
 ) -> "DetectionSettings":
@@ -77,6 +82,7 @@ def _settings(
     options = {
         "profile": profile,
         "tick": tick,
+        "detail": detail,
         "dictionary": dictionary and read_word_list(dictionary),
         "stop_words": stop_words and read_word_list(stop_words),
     }
@@ -93,7 +99,7 @@ def _detect(
     stop: threading.Event,
 ) -> None:
     from rosewire.engine.second_core import SecondCore, has_second_core
-    from rosewire.outputs.terminal import progress_bar, show_findings
+    from rosewire.outputs.terminal import progress_bar, show_findings, show_news
     from rosewire.readers import open_posts
 
     source = open_posts(files, reading)
@@ -119,6 +125,8 @@ def _detect(
         try:
             for step in run_source(source, profile_for(settings), findings, second_core, stop):
                 folder.add(step)
+                if source.is_live:
+                    show_news(progress.console, step, categories)
                 if isinstance(step, Feed):
                     progress.update(task, advance=len(step), events=len(findings))
                     if len(findings):

@@ -60,6 +60,7 @@ def _events(posts: "list[LabelledPost]", folder: Path, least_posts: int, config:
     from rosewire.evaluation.coherence import score_coherence
     from rosewire.evaluation.detection import score_detection
     from rosewire.evaluation.runs import count_missing, read_run
+    from rosewire.evaluation.stories import score_stories
     from rosewire_shared.text.analyser import Analyser
 
     settings = settings_from(config).detection
@@ -71,6 +72,7 @@ def _events(posts: "list[LabelledPost]", folder: Path, least_posts: int, config:
         "missing_posts": count_missing(posts, run.assignments),
         **score_agreement(posts, run.assignments),
         **score_detection(posts, run, least_posts),
+        **score_stories(posts, run),
         **score_coherence([post.text for post in posts], topics, analyser),
     }
 

@@ -13,7 +13,7 @@ def export(
         Literal[",", ";"], typer.Option(help="Excel expects ';' where decimals are written with a comma.")
     ] = ",",
 ) -> None:
-    """Write events, assignments and developments as CSV for a spreadsheet."""
+    """Write events, assignments, developments and stories as CSV for a spreadsheet."""
     from rosewire.export import to_csv
 
     print(*to_csv(folder, out, separator), sep="\n")

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,16 +9,12 @@ import typer
 
 from rosewire.commands.kafka_options import Brokers, kafka_settings
 from rosewire.commands.options import Categories, Config
-from rosewire_shared.messages.categories import CATEGORIES, category_of, with_named_category
+from rosewire.outputs.lines import UNSAFE, text_line
+from rosewire_shared.messages.categories import with_named_category
 from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
 
 if TYPE_CHECKING:
     from rosewire.client.subscribing import Change
-
-_SHOWN_CHARACTERS = 160
-_CATEGORY_WIDTH = max(map(len, CATEGORIES))
-# Control characters, and those that reverse the text around them.
-_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def watch(
@@ -52,7 +47,7 @@ def watch(
         changes = subscriber.changes(until_quiet or math.inf)
         for change in changes if updates else _without_updates(changes, keep_first=bool(category)):
             assert not isinstance(change, EventPosts)
-            print(_json_line(change) if as_json else _text_line(change), flush=True)
+            print(_json_line(change) if as_json else text_line(change), flush=True)
 
 
 def _without_updates(changes: Iterable["Change"], keep_first: bool) -> Iterator["Change"]:
@@ -76,20 +71,4 @@ def _without_updates(changes: Iterable["Change"], keep_first: bool) -> Iterator[
 
 def _json_line(change: Event | Development) -> str:
     whole = json.dumps({type(change).__name__.lower(): with_named_category(change)}, ensure_ascii=False)
-    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", whole)
-
-
-def _text_line(change: Event | Development) -> str:
-    if isinstance(change, Event):
-        moment, kind, event_id = change.update_time, Event.Status.Name(change.status).lower(), change.id
-        words = ", ".join(keyword.word for keyword in change.keywords[:5])
-        text = (
-            f"into {change.merged_into}"
-            if change.merged_into
-            else f"{change.size:,} posts [{words}] {change.title}"
-        )
-    else:
-        moment, kind, event_id, text = change.detect_time, "development", change.event_id, change.post.text
-    shown = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
-    heading = f"{moment.ToJsonString()}  {change.stream}  {event_id}  {kind:<11}"
-    return _UNSAFE.sub(" ", f"{heading}  {category_of(change):<{_CATEGORY_WIDTH}}  {shown}")
+    return UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", whole)

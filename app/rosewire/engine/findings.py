@@ -87,7 +87,7 @@ class Findings:
         for event_id in self._events:
             chain, ends = chain_from(event_id, lambda each: leads.get(each) or self._named_by(each))
             unmerged = (self._events[end] for end in ends if not self._events[end].merged_into)
-            leads |= dict.fromkeys(chain, max(unmerged, key=lambda event: event.score).id)
+            leads.update(dict.fromkeys(chain, max(unmerged, key=lambda event: event.score).id))
         return leads
 
     @cached_property
@@ -126,7 +126,7 @@ class Findings:
 
 
 def _ranked(events: list[Record]) -> list[Record]:
-    """Puts the leads first, by their stories' scores. The other events follow by their own, and the merged come last."""
+    """Puts the leads first, by their stories' scores, then the other events by their own, and the merged last."""
     scores: dict[str, list[float]] = {}
     for event in events:
         if not event["merged_into"]:

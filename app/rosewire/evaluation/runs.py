@@ -19,6 +19,7 @@ class Announcement(msgspec.Struct):
     detect_time: datetime | None = None
     merged_into: str | None = None
     words: tuple[Keyword, ...] = ()
+    story: str = ""  # Empty if it is a story of its own.
 
 
 class Answer(msgspec.Struct):

@@ -23,6 +23,10 @@ class DetectionSettings(Section):
     horizon: Duration = Field(
         default=timedelta(days=3), description="How long a quiet topic or event is remembered."
     )
+    detail: Literal["coarse", "normal", "fine"] = Field(
+        default="normal",
+        description="With coarse, events are fewer and larger. With fine, they are more and smaller.",
+    )
     idle: Duration = Field(
         default=timedelta(seconds=3), description="Live input this quiet closes its open tick."
     )
