@@ -9,6 +9,7 @@ import msgspec
 
 from rosewire.post import Post
 from rosewire_shared.messages.categories import Category, category_of
+from rosewire_shared.messages.place_labels import place_fields
 from rosewire_shared.v1 import event_pb2, post_pb2
 
 Status = Literal["new", "updated", "merged", "ended"]
@@ -129,7 +130,7 @@ def event_record(message: event_pb2.Event) -> Record:
         "id": message.id,
         "title": message.title,
         "category": category_of(message),
-        "place": _place(message.place) if message.HasField("place") else None,
+        "place": place_fields(message.place) if message.HasField("place") else None,
         "names": message.names[:],
         "languages": message.languages[:],
         "story": message.story or message.id,
@@ -167,18 +168,18 @@ def _keywords(words: list[event_pb2.Keyword], steps: int) -> list[Record]:
     return [{"word": word.word, "weight": round(word.weight * steps) / steps} for word in words]
 
 
-def _place(place: event_pb2.Place) -> Record:
-    return {
-        "name": place.name,
-        "country": place.country,
-        "lat": round(place.lat, 4),
-        "lon": round(place.lon, 4),
-    }
-
-
 def _post(post: post_pb2.Post) -> Record:
-    time = _time(post, "time")
-    return {"id": post.id, "text": post.text, "time": time, "author": post.author, "stream": post.stream}
+    record: Record = {
+        "id": post.id,
+        "text": post.text,
+        "time": _time(post, "time"),
+        "author": post.author,
+        "stream": post.stream,
+        "url": post.url,
+        "reply_to": post.reply_to,
+    }
+    rarer = {"quote_of": post.quote_of, "repost_of": post.repost_of, "links": post.links[:]}
+    return record | {name: value for name, value in rarer.items() if value}
 
 
 def _time(message: event_pb2.Event | event_pb2.Development | post_pb2.Post, field: str) -> datetime | None:

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 from rosewire_alerts.rules import Subject
 from rosewire_shared.messages.categories import category_of, with_named_category
+from rosewire_shared.messages.place_labels import place_fields, place_label
 from rosewire_shared.runtime.kafka.records import Record
 from rosewire_shared.settings.alerts import Webhook
-from rosewire_shared.v1.event_pb2 import Event
+from rosewire_shared.v1.event_pb2 import Event, Place
 
 FORMAT_VERSION = 1
 # Of each post. Waiting alerts are held in memory, and chat messages are short.
@@ -29,16 +30,30 @@ class Alert:
     rule: str
     subject: Subject
     record: Record
+    story: str = ""  # The lead of its event's story, as far as that was known when it was decided on.
+    place: Place | None = None
 
 
 def kind_of(subject: Subject) -> str:
     return "event" if isinstance(subject, Event) else "development"
 
 
+def event_id_of(subject: Subject) -> str:
+    return subject.id if isinstance(subject, Event) else subject.event_id
+
+
 def idempotency_key(prefix: str, rule: str, subject: Subject) -> str:
     """Makes the key that all versions of an event share. Ids alone would recur if the topics were made anew."""
-    identity = json.dumps([prefix, rule, kind_of(subject), subject.id, subject.detect_time.ToMilliseconds()])
-    return hashlib.sha256(identity.encode()).hexdigest()[:32]
+    return _key(prefix, rule, kind_of(subject), subject.id, subject.detect_time.ToMilliseconds())
+
+
+def event_key(prefix: str, rule: str, event_id: str, detect_ms: int) -> str:
+    """Makes the same key for an event whose record is not at hand."""
+    return _key(prefix, rule, "event", event_id, detect_ms)
+
+
+def _key(*identity: str | int) -> str:
+    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
 
 
 def abridged(subject: Subject) -> Subject:
@@ -63,8 +78,14 @@ def request_for(alert: Alert, webhook: Webhook, now_s: int) -> tuple[bytes, dict
 
 
 def _in_full(alert: Alert) -> dict[str, object]:
-    fields = with_named_category(alert.subject)
-    return {"version": FORMAT_VERSION, "id": alert.key, "rule": alert.rule, kind_of(alert.subject): fields}
+    return {
+        "version": FORMAT_VERSION,
+        "id": alert.key,
+        "rule": alert.rule,
+        "story": alert.story,
+        "place": alert.place and place_fields(alert.place),
+        kind_of(alert.subject): with_named_category(alert.subject),
+    }
 
 
 def _for_slack(alert: Alert) -> dict[str, object]:
@@ -75,8 +96,10 @@ def _for_slack(alert: Alert) -> dict[str, object]:
     else:
         heading = f"development in event {subject.event_id} ({category}), {_posts(subject.support)}"
         text, keywords = subject.post.text, subject.keywords[:]
+    place = f", {place_label(alert.place)}" if alert.place else ""
+    story = f", part of story {alert.story}" if alert.story not in ("", event_id_of(subject)) else ""
     lines = [
-        f"{alert.rule}: {heading} in {subject.stream}",
+        f"{alert.rule}: {heading} in {subject.stream}{place}{story}",
         f"“{text}”",
         ", ".join(keywords[:_SLACK_KEYWORDS]),
     ]

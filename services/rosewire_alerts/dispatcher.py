@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import aiohttp
 
-from rosewire_alerts.alert import Alert, abridged, idempotency_key
+from rosewire_alerts.alert import Alert, abridged, event_id_of, idempotency_key
 from rosewire_alerts.courier import Courier, Scrub
 from rosewire_alerts.ledger import Ledger
+from rosewire_alerts.lobby import Lobby
 from rosewire_alerts.pacing import SLACK_INTERVAL_S, Turns
-from rosewire_alerts.rules import Candidate, Matcher
+from rosewire_alerts.rules import Candidate, matchers_for
 from rosewire_shared.records.options import BadRecordError
 from rosewire_shared.runtime.kafka import metrics
 from rosewire_shared.runtime.kafka.progress import History
@@ -19,6 +20,7 @@ from rosewire_shared.runtime.kafka.records import DeadLetter, Record, decode
 from rosewire_shared.runtime.kafka.topics import ALERTS, full_name
 from rosewire_shared.runtime.topology import PUBLIC_MESSAGES
 from rosewire_shared.settings.root import Settings
+from rosewire_shared.v1.event_pb2 import Event
 
 Offsets = dict[tuple[str, int], int]
 Histories = dict[tuple[str, int], History]
@@ -30,7 +32,7 @@ _GRACE_S = 3
 
 
 class Dispatcher:
-    """Applies the rules to each record, and hands the alerts to the couriers.
+    """Applies the rules to each record, and hands the alerts to the couriers by way of the lobby.
 
     `begin` and `end` enclose the time for which this replica owns some partitions.
     """
@@ -48,13 +50,15 @@ class Dispatcher:
         self._ledger, self._scrub = ledger, scrub
         self._tasks = tasks
         rules = settings.alerts.rules
-        self._matchers = {name: Matcher(rule) for name, rule in rules.items()}
+        self._matchers = matchers_for(settings)
         webhooks = {name: settings.alerts.webhooks[rule.webhook] for name, rule in rules.items()}
         self._turns = {webhook.url: Turns() for webhook in webhooks.values() if webhook.format == "slack"}
         self._couriers = {
             name: Courier(settings.alerts, name, http, self._settle, scrub, self._turns.get(webhook.url))
             for name, webhook in webhooks.items()
         }
+        self._lobby = Lobby(settings, ledger, self._matchers, self._couriers)
+        self._deciding: asyncio.Task[None] | None = None
         self._running: dict[Courier, asyncio.Task[None]] = {}
         self._next_offsets: Offsets = {}
         self._histories: Histories = {}
@@ -69,16 +73,21 @@ class Dispatcher:
             turns.interval_s = SLACK_INTERVAL_S / (share or 1)
         await self._ledger.catch_up()
         self._next_offsets, self._histories = dict(starts), histories
+        self._deciding = self._tasks.create_task(self._lobby.run())
         for courier in self._couriers.values():
             self._running[courier] = self._tasks.create_task(courier.run())
 
     async def end(self) -> Offsets:
         """Stops delivering, and gives the last offsets to commit. Waiting alerts lie past them, for the next owner."""
+        if self._deciding:
+            self._deciding.cancel()
+            await asyncio.wait([self._deciding])
         await asyncio.gather(*(_halt(courier, task) for courier, task in self._running.items()))
         offsets = self.settled_offsets()
         for courier in self._running:
             courier.waiting.clear()
-        self._running, self._next_offsets = {}, {}
+        self._lobby.clear()
+        self._deciding, self._running, self._next_offsets = None, {}, {}
         return offsets
 
     def is_past_gap(self, record: Record) -> bool:
@@ -105,8 +114,11 @@ class Dispatcher:
     def settled_offsets(self) -> Offsets:
         """Gives each partition's first offset that is unread or has an alert waiting."""
         offsets = dict(self._next_offsets)
-        for courier in self._couriers.values():
-            for alert in courier.waiting.values():
+        for alerts in (
+            self._lobby.alerts,
+            *(courier.waiting.values() for courier in self._couriers.values()),
+        ):
+            for alert in alerts:
                 place = (alert.record.topic, alert.record.partition)
                 offsets[place] = min(offsets[place], alert.record.offset)
         return offsets
@@ -128,16 +140,24 @@ class Dispatcher:
             return
         # The many records that match no rule must not make up for alerts that all become dead letters.
         history.count_reading(0 if self._is_undelivering else 1)
+        if isinstance(candidate.subject, Event):
+            await self._ledger.note(candidate.subject)
+            self._lobby.note_progress(record)
         for rule, courier in self._couriers.items():
             key = idempotency_key(self._prefix, rule, candidate.subject)
             if key in self._ledger:
                 await self._ledger.renew(key)
-            elif key not in courier.waiting and self._matchers[rule].matches(candidate):
+            elif (
+                key not in courier.waiting
+                and key not in self._lobby
+                and self._matchers[rule].matches(candidate)
+                and not self._lobby.is_told(rule, event_id_of(candidate.subject))
+            ):
                 alert = Alert(key, rule, deepcopy(candidate.subject), record._replace(value=None))
                 await self._scrub(alert)
                 # A withdrawn post's words set off no alert.
                 if self._matchers[rule].matches(Candidate(alert.subject)):
-                    await courier.accept(replace(alert, subject=abridged(alert.subject)))
+                    self._lobby.accept(replace(alert, subject=abridged(alert.subject)))
 
 
 async def _halt(courier: Courier, task: asyncio.Task[None]) -> None:

@@ -1,98 +1,101 @@
-"""Which alerts are settled, kept in Kafka so that no restart or other replica sends them again."""
+"""What all replicas know together, kept in Kafka so that no restart or other replica sends an alert again."""
 
-import asyncio
 import logging
 import time
-from collections import OrderedDict
-from collections.abc import Callable
-from concurrent.futures import Executor
+from collections.abc import Iterable, Sequence
 
 from rosewire_alerts.alert import Alert
-from rosewire_shared.durations import DAY_MS
+from rosewire_alerts.entries import Claim, Note, Settled, Succession, Withdrawal, decode_entry
+from rosewire_alerts.expiring import Expiring
+from rosewire_alerts.state_log import StateLog
+from rosewire_alerts.stories import Stories
+from rosewire_shared.durations import DAY_MS, MINUTE_MS, milliseconds
 from rosewire_shared.runtime.kafka import metrics
-from rosewire_shared.runtime.kafka.connection import KafkaSetupError
-from rosewire_shared.runtime.kafka.log_reader import LogReader
-from rosewire_shared.runtime.kafka.outbox import Outbox
-from rosewire_shared.runtime.kafka.records import TYPE_HEADER, DeadLetter, header
-from rosewire_shared.runtime.kafka.topics import ALERTS, alert_memory_ms
+from rosewire_shared.runtime.kafka.records import DeadLetter
+from rosewire_shared.runtime.kafka.topics import alert_memory_ms
 from rosewire_shared.settings.root import Settings
+from rosewire_shared.v1.event_pb2 import Event
 
-# An entry is its key alone.
-_ENTRY_TYPE = b"rosewire.v1.SettledAlert"
+# A claim outlasts the attempts at its alert by this much. Then it lapses, so that a lost alert silences no story.
+_CLAIM_MARGIN_MS = 10 * MINUTE_MS
 _log = logging.getLogger(__name__)
 
 
 class Ledger:
-    """Remembers which alerts are settled.
+    """Remembers which alerts are settled, which are claimed, and the stories of events."""
 
-    It writes through the Outbox, which raises if Kafka refuses a record. Faust's tables would not.
-    """
-
-    def __init__(self, settings: Settings, thread: Executor) -> None:
-        """`thread` does the calls that block, one at a time."""
-        self._memory_ms = alert_memory_ms(settings)
-        self._outbox = Outbox(settings.kafka, ALERTS.name)
-        self._reader = LogReader(settings.kafka)
-        self._thread = thread
-        self._written_ms: OrderedDict[str, int] = OrderedDict()
+    def __init__(self, settings: Settings, log: StateLog) -> None:
+        memory_ms = alert_memory_ms(settings)
+        self._log = log
         self._next_offset = 0
+        self._settled: Expiring[Settled] = Expiring(memory_ms)
+        self._claim_ms = milliseconds(settings.alerts.give_up_after) + _CLAIM_MARGIN_MS
+        self._claims: Expiring[int] = Expiring(self._claim_ms)  # The offset of each.
+        self.stories = Stories(milliseconds(settings.detection.horizon), memory_ms)
 
     def __contains__(self, key: str) -> bool:
-        return key in self._written_ms
+        return key in self._settled
 
     async def catch_up(self) -> None:
         """Reads the entries that any replica has written since the last call."""
-        for key, written_ms in await asyncio.wrap_future(self._thread.submit(self._read)):
-            self._remember(key, written_ms)
+        for record in await self._log.read_from(self._next_offset):
+            entry = decode_entry(record)
+            if isinstance(entry, Claim):
+                self._claims.put(entry.key, record.offset, record.timestamp)
+            else:
+                self._remember(entry, record.timestamp)
+            self._next_offset = record.offset + 1
+
+    async def note(self, event: Event) -> None:
+        await self._write(self.stories.news_in(event, _now_ms()))
+
+    async def claim(self, keys: Iterable[str]) -> None:
+        """Claims these alerts' stories, and learns of every earlier claim. A claim from before a crash stands."""
+        if claims := [Claim(key) for key in keys if not self.is_claimed(key)]:
+            await self._log.append(claims)
+            await self.catch_up()
+
+    def first_claim(self, keys: Iterable[str]) -> str | None:
+        """Gives the one of these keys that was claimed first. Every replica comes to the same."""
+        return min(filter(self.is_claimed, keys), key=lambda key: self._claims.get(key) or 0, default=None)
+
+    async def withdraw(self, keys: Iterable[str]) -> None:
+        await self._write([Withdrawal(key) for key in keys if self.is_claimed(key)])
 
     async def settle(self, alert: Alert, failure: str | None) -> None:
         """Records an alert as settled. It returns once Kafka has the entry and, before that, any dead letter."""
         if failure:
             reason = f"alert {alert.key} of rule {alert.rule} was not delivered: {failure}"
             await self.bury(DeadLetter(alert.record, reason, alert.subject))
-        await self._write(alert.key)
+        await self._write([Settled(alert.key)])
         if not failure:
             metrics.ALERTS_SENT.labels(alert.rule).inc()
             _log.info("alert sent", extra={"rule": alert.rule, "key": alert.key, "id": alert.subject.id})
 
     async def renew(self, key: str) -> None:
         """Writes an entry again once a day, so that it does not expire while its event goes on."""
-        if _now_ms() - self._written_ms[key] > DAY_MS:
-            await self._write(key)
+        if _now_ms() - self._settled.written_ms(key) > DAY_MS:
+            await self._write([Settled(key)])
 
     async def bury(self, letter: DeadLetter) -> None:
-        await self._send(lambda: self._outbox.send(letter))
+        await self._log.bury(letter)
 
-    def close(self) -> None:
-        self._outbox.close()
-        self._reader.close()
+    def is_claimed(self, key: str) -> bool:
+        return key in self._claims and _now_ms() - self._claims.written_ms(key) <= self._claim_ms
 
-    async def _write(self, key: str) -> None:
-        headers = [(TYPE_HEADER, _ENTRY_TYPE)]
-        await self._send(lambda: self._outbox.write(ALERTS.state, key.encode(), b"", headers, 0))
-        self._remember(key, _now_ms())
+    async def _write(self, entries: Sequence[Settled | Withdrawal | Note | Succession]) -> None:
+        if entries:
+            await self._log.append(entries)
+        for entry in entries:
+            self._remember(entry, _now_ms())
 
-    async def _send(self, write: Callable[[], object]) -> None:
-        def write_and_wait() -> None:
-            write()
-            self._outbox.flush()
-
-        await asyncio.wrap_future(self._thread.submit(write_and_wait))
-
-    def _read(self) -> list[tuple[str, int]]:
-        held = self._reader.bounds(ALERTS.state, 0)
-        unread = range(max(held.start, self._next_offset), held.stop)
-        records = list(self._reader.read(ALERTS.state, 0, unread))
-        if any(header(record, TYPE_HEADER) != _ENTRY_TYPE for record in records):
-            raise KafkaSetupError(f"{records[0].topic} has records that this release did not write")
-        self._next_offset = held.stop
-        return [((record.key or b"").decode(), record.timestamp) for record in records]
-
-    def _remember(self, key: str, written_ms: int) -> None:
-        self._written_ms[key] = written_ms
-        self._written_ms.move_to_end(key)
-        while next(iter(self._written_ms.values())) < written_ms - self._memory_ms:
-            self._written_ms.popitem(last=False)
+    def _remember(self, entry: Settled | Withdrawal | Note | Succession, written_ms: int) -> None:
+        if isinstance(entry, Settled):
+            self._settled.put(entry.key, entry, written_ms)
+        elif isinstance(entry, Withdrawal):
+            self._claims.discard(entry.key)
+        else:
+            self.stories.add(entry, written_ms)
 
 
 def _now_ms() -> int:

@@ -2,14 +2,22 @@
 
 import re
 import unicodedata
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import Stemmer
 
 from rosewire_shared.messages.categories import category_of
+from rosewire_shared.places.distance import kilometres
 from rosewire_shared.settings.alerts import Rule
+from rosewire_shared.settings.root import Settings, SettingsError
 from rosewire_shared.text.plain import plain_texts
-from rosewire_shared.v1.event_pb2 import Development, Event
+from rosewire_shared.v1.event_pb2 import Development, Event, Place
+
+if TYPE_CHECKING:
+    from rosewire_shared.places.areas import Area
 
 Subject = Event | Development
 
@@ -47,18 +55,26 @@ class Candidate:
         return "\n".join(map(_spell, texts))
 
 
+def place_of(event: Event) -> Place | None:
+    return event.place if event.HasField("place") else None
+
+
 class Matcher:
-    def __init__(self, rule: Rule) -> None:
-        self._rule = rule
+    def __init__(self, rule: Rule, areas: Sequence["Area"]) -> None:
+        """`areas` are those that the rule's places name."""
+        self._rule, self._areas = rule, areas
+        self.asks_where = bool(rule.places or rule.near)
+        self.asks_where_or_language = self.asks_where or bool(rule.languages)
         self._phrases = list(map(_spell, rule.keywords))
 
     def matches(self, candidate: Candidate) -> bool:
+        """A development's record has no place or languages, so its event's are left to `fits`."""
         rule, subject = self._rule, candidate.subject
         if isinstance(subject, Development):
             is_enough = rule.on == "developments" and subject.support >= rule.min_size
         else:
             is_enough = (
-                rule.on == "events"
+                rule.on != "developments"
                 and subject.status in (Event.NEW, Event.UPDATED)
                 and subject.size >= rule.min_size
                 and (rule.min_burst is None or subject.burst >= rule.min_burst)
@@ -68,4 +84,37 @@ class Matcher:
             and rule.stream in (None, subject.stream)
             and (not rule.categories or category_of(subject) in rule.categories)
             and (not self._phrases or any(phrase in candidate.wording for phrase in self._phrases))
+            and (isinstance(subject, Development) or self.fits(place_of(subject), subject.languages))
         )
+
+    def fits(self, place: Place | None, languages: Collection[str]) -> bool:
+        """Says whether an event is where the rule asks, and in one of its languages."""
+        rule, near = self._rule, self._rule.near
+        if rule.languages and set(languages).isdisjoint(rule.languages):
+            return False
+        if place is None:
+            return not self.asks_where
+        if near and kilometres(near.lat, near.lon, place.lat, place.lon) > near.km:
+            return False
+        return not self._areas or any(area.contains(place) for area in self._areas)
+
+
+def matchers_for(settings: Settings) -> dict[str, Matcher]:
+    """Gives each rule's matcher. Raises SettingsError if a rule names an unknown place."""
+    matchers = {}
+    for name, rule in settings.alerts.rules.items():
+        try:
+            matchers[name] = Matcher(
+                rule, [_area(place, settings.detection.knowledge) for place in rule.places]
+            )
+        except ValueError as error:
+            raise SettingsError(f"alerts.rules.{name}.places: {error}") from None
+    return matchers
+
+
+def _area(name: str, knowledge: Path | None) -> "Area":
+    # These load numba, which rules without places need not wait for.
+    from rosewire_shared.knowledge.files import load_gazetteer
+    from rosewire_shared.places.areas import area_named
+
+    return area_named(load_gazetteer(knowledge), name)

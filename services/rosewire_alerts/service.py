@@ -6,6 +6,7 @@ import threading
 from importlib.util import find_spec
 
 from rosewire_alerts.proxies import proxy_for
+from rosewire_alerts.rules import matchers_for
 from rosewire_shared.runtime.kafka.connection import KafkaSetupError
 from rosewire_shared.runtime.kafka.monitor import Monitor
 from rosewire_shared.runtime.versions import NewerDataError
@@ -19,6 +20,7 @@ def check_alerts_can_run(settings: Settings) -> None:
         raise SettingsError("alerts need Faust, which is an extra: pip install '.[alerts]' in the checkout")
     for webhook in settings.alerts.webhooks.values():
         proxy_for(webhook)
+    matchers_for(settings)
 
 
 def run_alerts(settings: Settings, monitor: Monitor, stop: threading.Event) -> None:

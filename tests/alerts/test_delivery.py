@@ -5,20 +5,19 @@ import time
 from email.utils import formatdate
 from itertools import pairwise
 from pathlib import Path
-from unittest.mock import AsyncMock, MagicMock
+from unittest.mock import AsyncMock
 
 import aiohttp
 import pytest
 
+from alert_replicas import MemoryLog, replica
 from rosewire_alerts import courier as couriers
 from rosewire_alerts.alert import Alert, abridged, idempotency_key, request_for
-from rosewire_alerts.dispatcher import Dispatcher
 from rosewire_alerts.pacing import Pacer, retry_after_s
 from rosewire_alerts.proxies import proxy_for
-from rosewire_shared.runtime.kafka.records import Record, encode
 from rosewire_shared.settings.alerts import AlertsSettings, Rule, Webhook
 from rosewire_shared.settings.root import Settings, SettingsError
-from rosewire_shared.v1.event_pb2 import Development, Event
+from rosewire_shared.v1.event_pb2 import Development, Event, Place
 from webhook_receiver import SECRET, TOKEN, receiving, use_no_proxy
 
 MANUAL = (Path(__file__).parents[2] / "docs/alerts.md").read_text("utf-8")
@@ -60,6 +59,8 @@ def test_the_manuals_receiver_accepts_a_request_but_no_changed_or_old_one():
         "version": 1,
         "id": "0",
         "rule": "r",
+        "story": "",
+        "place": None,
         "event": {"title": "花莲地震", "category": "other"},
     }
     assert manual["is_genuine"](SECRET, request.headers, request.body)
@@ -116,22 +117,17 @@ def test_past_the_rate_limit_alerts_wait_and_past_the_queues_they_are_dead_lette
 def test_rules_with_one_slack_address_take_turns(share, answer, interval_s):
     async def run(url):
         webhooks = {name: {"url": url, "format": "slack"} for name in "ab"}
-        settings = Settings(
-            alerts={"webhooks": webhooks, "rules": {name: {"webhook": name} for name in "ab"}}
-        )
-        settled = asyncio.Queue()
-        ledger = MagicMock(catch_up=AsyncMock(), settle=lambda alert, _: settled.put(alert.rule))
-        async with aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
-            dispatcher = Dispatcher(settings, ledger, AsyncMock(), http, tasks)
-            await dispatcher.begin({("rosewire.events", 0): 0}, MagicMock(), share)
-            await dispatcher.take(Record("rosewire.events", 0, 0, 0, None, *encode(Event(status=Event.NEW))))
-            rules = {await settled.get() for _ in "ab"}
-            await dispatcher.end()
-        return rules
+        rules = {name: {"webhook": name, "on": "events"} for name in "ab"}
+        async with replica(
+            Settings(alerts={"webhooks": webhooks, "rules": rules}), MemoryLog(), share
+        ) as one:
+            await one.read(Event(status=Event.NEW))
+            await one.settle()
 
     answers = iter([(answer, {"Retry-After": "2"})])
     with receiving(lambda _: next(answers, (200, {}))) as receiver:
-        assert asyncio.run(run(receiver.url)) == {"a", "b"}
+        asyncio.run(run(receiver.url))
+    assert {request.json["text"][0] for request in receiver.requests} == {"a", "b"}
     gaps_s = [later.at - earlier.at for earlier, later in pairwise(receiver.requests)]
     assert gaps_s[0] >= interval_s
     assert min(gaps_s) >= 1
@@ -203,18 +199,11 @@ def test_an_event_that_changes_into_a_rules_category_alerts_once():
     ]
 
     async def run(url):
-        rules = {"r": {"webhook": "w", "categories": ["disaster"]}}
+        rules = {"r": {"webhook": "w", "on": "events", "categories": ["disaster"]}}
         settings = Settings(alerts={"webhooks": {"w": {"url": url, "secret": SECRET}}, "rules": rules})
-        settled = asyncio.Queue()
-        ledger = MagicMock(catch_up=AsyncMock(), settle=lambda alert, _: settled.put(alert.subject.id))
-        async with aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
-            dispatcher = Dispatcher(settings, ledger, AsyncMock(), http, tasks)
-            await dispatcher.begin({("rosewire.events", 0): 0}, MagicMock(), 1)
-            for offset, version in enumerate(versions):
-                await dispatcher.take(Record("rosewire.events", 0, offset, 0, None, *encode(version)))
-            while await settled.get() != "last":
-                pass
-            await dispatcher.end()
+        async with replica(settings, MemoryLog()) as one:
+            await one.read(*versions)
+            await one.settle()
 
     with receiving() as receiver:
         asyncio.run(run(receiver.url))
@@ -230,6 +219,16 @@ def test_slack_is_told_the_category():
     for subject in (Event(id="e1", category="HEALTH"), Development(event_id="e1", category="HEALTH")):
         body, _ = request_for(Alert("k", "r", subject, None), webhook, 0)
         assert "event e1 (health), " in json.loads(body)["text"]
+
+
+def test_slack_is_told_the_place_and_anothers_story():
+    def heading(story):
+        alert = Alert("k", "r", Event(id="e2", stream="s"), None, story, Place(name="Lima", country="PE"))
+        body, _ = request_for(alert, Webhook(url="http://127.0.0.1/", format="slack"), 0)
+        return json.loads(body)["text"].splitlines()[0]
+
+    assert heading("e1").endswith(" in s, Lima (PE), part of story e1")
+    assert heading("e2").endswith(" in s, Lima (PE)")
 
 
 def test_a_key_depends_on_the_system_rule_and_subject_but_not_the_version():

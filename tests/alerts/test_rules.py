@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from rosewire_alerts.rules import Candidate, Matcher
+from rosewire_alerts.rules import Candidate, matchers_for
 from rosewire_alerts.service import run_alerts
-from rosewire_shared.settings.alerts import Rule
 from rosewire_shared.settings.root import Settings, SettingsError, load_settings
 from rosewire_shared.v1.event_pb2 import Development, Event
 
@@ -19,7 +18,9 @@ RULE = WEBHOOK + '[alerts.rules.r]\nwebhook = "desk"\n'
 
 
 def matches(subject, **rule):
-    return Matcher(Rule(webhook="desk", **rule)).matches(Candidate(subject))
+    webhooks = tomllib.loads(WEBHOOK)["alerts"]["webhooks"]
+    settings = Settings(alerts={"webhooks": webhooks, "rules": {"r": {"webhook": "desk"} | rule}})
+    return matchers_for(settings)["r"].matches(Candidate(subject))
 
 
 @pytest.mark.parametrize(
@@ -71,10 +72,48 @@ def test_any_one_category_will_do_and_none_counts_as_other(on, subject):
 
 
 @pytest.mark.parametrize(
+    ("rule", "matched"),
+    [
+        ({"places": ["Texas"]}, {"Houston", "Paris, US"}),
+        ({"places": ["FR"]}, {"Paris, FR"}),
+        ({"places": ["Paris, Texas", "Houston"]}, {"Houston", "Paris, US"}),
+        ({"near": {"lat": 50.63, "lon": 3.06, "km": 250}}, {"Paris, FR"}),
+        ({"near": {"lat": 50.63, "lon": 3.06, "km": 150}}, set()),
+        ({"near": {"lat": 0, "lon": 0, "km": 10}}, set()),
+        ({"places": ["US"], "near": {"lat": 29.3, "lon": -94.8, "km": 100}}, {"Houston"}),
+    ],
+)
+def test_places(rule, matched):
+    places = {
+        "Houston": {"name": "Houston", "country": "US", "lat": 29.76328, "lon": -95.36327},
+        "Paris, US": {"name": "Paris", "country": "US", "lat": 33.66094, "lon": -95.55551},
+        "Paris, FR": {"name": "Paris", "country": "FR", "lat": 48.85341, "lon": 2.3488},
+        "nowhere": None,
+    }
+    assert {
+        name for name, place in places.items() if matches(Event(status="NEW", place=place), **rule)
+    } == matched
+
+
+def test_any_one_language_will_do():
+    assert matches(Event(status="NEW", languages=["en", "zh"]), languages=["fr", "ZH"])
+    assert not matches(Event(status="NEW", languages=["en"]), languages=["fr", "zh"])
+    assert not matches(Event(status="NEW"), languages=["en"])
+
+
+def test_an_unknown_place_is_refused_at_the_start():
+    settings = Settings.model_validate(tomllib.loads(RULE + 'places = ["FR", "Qwxzland"]'))
+    with pytest.raises(SettingsError, match=r"alerts\.rules\.r\.places: .*Qwxzland"):
+        run_alerts(settings, None, threading.Event())
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         (RULE + "min_sise = 3", r"alerts.rules.r.min_sise .* did you mean min_size"),
         (RULE + 'categories = ["sports"]', r"rules.r.categories .*did you mean sport.* disaster, crime"),
+        (RULE + 'languages = ["English"]', "rules.r.languages .*ISO 639"),
+        (RULE + "near = {lat = 95, lon = 0, km = 5}", "rules.r.near.lat"),
         (RULE + "categories = 3", "no category '3'"),
         (RULE + 'keywords = [" "]', "keywords is empty"),
         (RULE + 'on = "developments"\nmin_burst = 3', "has no burst"),

@@ -27,6 +27,7 @@ def _known_categories(monkeypatch):
         for output in process(stage, message):
             if isinstance(output.message, Event):
                 output.message.category = KINDS.get(output.message.id, "sport").upper()
+                output.message.story = ""
             yield output
 
     monkeypatch.setattr(ClustererStage, "process", labelled)
@@ -42,7 +43,7 @@ def test_the_command_prints_the_categories_asked_for_and_writes_them_all(tmp_pat
     assert " sport " in detect(SAMPLE, "--out", whole)
     printed = detect(SAMPLE, "--out", out, "--category", "Crime,health", "--category", "disaster", "--top", 2)
     assert sorted(re.findall(r"^ +(disaster|crime|sport) ", printed, re.M)) == ["crime", "disaster"]
-    assert "2 events in crime or health or disaster; the files have every category" in printed
+    assert "2 stories in crime or health or disaster; the files have every category" in printed
     for name in ("events.jsonl", "assignments.jsonl", "developments.jsonl"):
         assert (out / name).read_bytes() == (whole / name).read_bytes()
 
@@ -58,6 +59,7 @@ def test_the_command_prints_the_categories_asked_for_and_writes_them_all(tmp_pat
 def test_python_gives_the_events_of_a_category_with_what_belongs_to_them():
     whole, found = (rosewire.detect(SAMPLE, categories=wanted) for wanted in (None, "crime"))
     assert [(event.id, event.category) for event in found] == [("e2", "crime")]
+    assert [story.id for story in found.stories] == ["e2"]
     assert found.developments == [each for each in whole.developments if each.event == "e2"] != []
     assert found.assignments.keys() == whole.assignments.keys()
     assert [event for event in found.assignments.values() if event] == ["e2"] * found[0].size

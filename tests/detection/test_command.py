@@ -84,7 +84,8 @@ def test_a_deleted_post_is_quoted_nowhere(run, tmp_path):
     assert after[0].title[:40] in printed
     assert all(development.post.text for development in after.developments)
     assert after.assignments == before.assignments
-    assert to_frame(tmp_path / "out", "events")["first_post"][0] is None
+    events = to_frame(tmp_path / "out", "events")
+    assert dict(zip(events["id"], events["first_post"], strict=True))[story.id] is None
 
 
 def test_a_notice_after_its_post_in_a_named_stream_on_a_pipe_reaches_every_file(run, tmp_path, monkeypatch):

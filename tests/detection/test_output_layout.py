@@ -17,11 +17,14 @@ from typer.testing import CliRunner
 
 from read_back import as_lines, read, texts
 from rosewire.cli import app
+from rosewire.engine.findings import Findings
 from rosewire.errors import UserError
 from rosewire.evaluation.runs import read_run
 from rosewire.export import exports_in, to_frame
 from rosewire.outputs import layout as output_layout
 from rosewire.outputs.layout import TABLE_FILES, VERSION, VERSION_FILE
+from rosewire_shared.v1.event_pb2 import Development, Event
+from rosewire_shared.v1.post_pb2 import Post
 from streaming import SAMPLE
 
 SPECIMEN = Path(__file__).parents[1] / "specimens" / "bf78f73" / "out.tar.xz"
@@ -44,7 +47,20 @@ LAYOUTS = {
         },
     }
 }
-LAYOUTS[2] = LAYOUTS[1] | {"events": LAYOUTS[1]["events"] | {"category": "str"}}
+LINKED_POST = POST | {
+    "url": "str",
+    "reply_to": "str",
+    "quote_of": "str",
+    "repost_of": "str",
+    "links": ["str"],
+}
+LAYOUTS[2] = LAYOUTS[1] | {
+    "events": LAYOUTS[1]["events"]
+    | {"category": "str", "story": "str", "names": ["str"], "languages": ["str"]}
+    | {"place": {"name": "str", "country": "str", "lat": "float", "lon": "float"}}
+    | {"first_post": LINKED_POST, "posts": [LINKED_POST]},
+    "developments": LAYOUTS[1]["developments"] | {"post": LINKED_POST},
+}
 
 
 def rosewire(*arguments):
@@ -95,7 +111,17 @@ def labelled(released):
     return path
 
 
-def test_the_files_have_the_layout_of_their_version(released):
+def test_the_files_have_the_layout_of_their_version(released, monkeypatch):
+    def add_with_every_field(findings, result):
+        if isinstance(result, Event):
+            result.place.name = "Lima"
+        if isinstance(result, Event | Development):
+            for post in [result.first_post, *result.posts] if isinstance(result, Event) else [result.post]:
+                post.MergeFrom(Post(quote_of="1", repost_of="2", links=["https://example.com/"]))
+        add(findings, result)
+
+    add = Findings.add
+    monkeypatch.setattr(Findings, "add", add_with_every_field)
     assert layout_in(released) == LAYOUTS[1]
     rosewire("detect", SAMPLE, "--out", released)
     assert json.loads((released / VERSION_FILE).read_text()) == {"version": VERSION}
@@ -113,6 +139,7 @@ def test_the_first_releases_folder_opens_whole_as_frames(released, library):
     assert list(events["detect_time"]) == [datetime.fromisoformat(event["detect_time"]) for event in stored]
     assert list(events["first_post"]) == [event["first_post"]["text"] for event in stored]
     assert set(events["category"]) == {"other"}
+    assert list(events["story"]) == list(to_frame(released, "stories", library)["id"]) == list(events["id"])
     sizes = Counter(assignments["event"])
     assert [sizes[event["id"]] for event in stored] == list(events["size"])
     assert list(zip(developments["id"], developments["event"], developments["text"], strict=True)) == [
@@ -131,7 +158,7 @@ def test_the_first_releases_folder_is_exported_and_evaluated_whole_and_unchanged
                 row["id"] for row in records(released / name)
             ]
     scores = json.loads(rosewire("evaluate", labelled, released))
-    expected = {"posts": 674, "missing_posts": 0, "events": 6, "ami": 1, "f_measure": 1}
+    expected = {"posts": 674, "missing_posts": 0, "events": 6, "ami": 1, "f_measure": 1, "story_ami": 1}
     assert {name: scores[name] for name in expected} == expected
     assert contents(released) == before
 

@@ -1,6 +1,13 @@
 """Stories in what a run hands over, from messages that the tests build."""
 
+import io
+import re
+from types import SimpleNamespace
+
+from rich.console import Console
+
 from rosewire.engine.findings import Findings
+from rosewire.outputs.terminal import show_findings, show_news
 from rosewire.results import Place, to_event, to_stories
 from rosewire_shared.v1 import event_pb2
 
@@ -71,3 +78,43 @@ def test_an_event_has_its_place_names_and_languages():
     [record] = findings_of(event("a", place=place, names=["Humala"], languages=["es", "en"])).events
     found = to_event(record)
     assert (found.place, found.names, found.languages) == (Place(**place), ("Humala",), ("es", "en"))
+
+
+def test_a_quoted_post_has_its_links():
+    posts = [{"url": "https://example.com/1", "reply_to": "0", "links": ["https://example.com/a"]}, {}]
+    [record] = findings_of(event("a", posts=posts)).events
+    linked = to_event(record).posts[0]
+    assert (linked.url, linked.reply_to, linked.links) == (
+        "https://example.com/1",
+        "0",
+        ("https://example.com/a",),
+    )
+    assert list(record["posts"][1]) == ["id", "text", "time", "author", "stream", "url", "reply_to"]
+
+
+def test_a_match_of_many_events_is_one_row_with_its_best_inside(capsys):
+    goals = [event(f"g{n}", n, "match", title=f"Goal {n} [red]\x1b[2J" + " again" * 30) for n in range(79)]
+    match = event("match", 99, title="Cup final", place={"name": "Rio", "country": "BR"})
+    findings = findings_of(*goals, event("quake", 200, title="Quake"), match)
+    show_findings(findings, SimpleNamespace(skipped=0, problems=[]), 20, (), "")
+    printed = capsys.readouterr().out
+    assert re.findall(r"^(\d) +(\d+) ", printed, re.M) == [("1", "800"), ("2", "10")]
+    assert re.search(r"Rio \(BR\).*\n.*Cup final.*\n.*80 events", printed)
+    assert re.findall(r"10 posts: Goal (\d+) \[red\]\[2J.*…", printed) == ["78", "77", "76"]
+    assert "in 81 events, 0 chatter, 0 skipped. That makes 2 stories." in printed
+
+
+def test_live_lines_give_the_place_and_mark_an_event_of_anothers_story():
+    console = Console(file=io.StringIO(), force_terminal=True)
+    for each in (
+        event(
+            "e1", story="e1", place={"name": "Lima", "country": "PE"}, title="[red]\x1b[2J", category="CRIME"
+        ),
+        event("e2", story="e1", category="CRIME"),
+        event("e2", story="e1", category="CRIME", status="UPDATED"),
+        event("e3", category="SPORT"),
+    ):
+        show_news(console, each, ("crime",))
+    lead, member = console.file.getvalue().splitlines()
+    assert lead.endswith("10 posts in Lima (PE) [] [red] [2J")
+    assert "10 posts, part of story e1 [" in member

@@ -14,6 +14,7 @@ from rosewire.evaluation.detection import score_detection
 from rosewire.evaluation.first_stories import score_first_stories, topics_of
 from rosewire.evaluation.labels import LabelledPost
 from rosewire.evaluation.runs import Announcement, Answer, Run
+from rosewire.evaluation.stories import score_stories
 from rosewire_shared.text.analyser import Analyser
 
 START_S = 1_700_000_000
@@ -41,6 +42,20 @@ def information(first, second):
         math.log(pairs.count(pair) * len(pairs) / first.count(pair[0]) / second.count(pair[1]))
         for pair in pairs
     )
+
+
+def test_a_story_is_scored_as_one_event_with_the_posts_of_all_its_events():
+    events = [Announcement(name, story=story) for name, story in zip("wxyzv", "wwyzv", strict=True)]
+    scores = score_stories(posts_of("aaaabbbb.."), Run(assigned("wwxxyyzzvv"), events))
+    together = score_agreement(posts_of("aaaabbbb"), assigned("wwwwyyzz"))
+    assert scores == {
+        "stories": 4,
+        "story_ami": together["ami"],
+        "story_ari": together["ari"],
+        "story_precision": 3 / 4,
+        "story_top_20_precision": 3 / 4,
+        "story_duplicates": 1 / 3,
+    }
 
 
 def test_agreement_follows_the_definitions_with_unassigned_posts_apart():

@@ -34,7 +34,10 @@ def configure(receiver, tmp_path, monkeypatch):
             for name in ("desk", "other")
         )
         path = tmp_path / "rosewire.toml"
-        path.write_text(f'[alerts]\nfirst_pause = "20ms"\nmax_pause = "200ms"\n{webhooks}{rules}', "utf-8")
+        path.write_text(
+            f'[alerts]\nstory_wait = "500ms"\nfirst_pause = "20ms"\nmax_pause = "200ms"\n{webhooks}{rules}',
+            "utf-8",
+        )
         monkeypatch.setenv("ROSEWIRE_CONFIG", str(path))
         monkeypatch.setenv("BROKER_URL", receiver.url)  # Faust would prefer it to the settings.
 
@@ -96,7 +99,9 @@ def test_neither_kill_9_nor_a_failing_receiver_loses_an_alert(new_topics, config
         cluster.wait_for(
             lambda: metric(first.address, "rosewire_last_progress_timestamp_seconds") > beat, "a commit"
         )
-        assert metric(first.address, "rosewire_alerts_waiting") == 30
+        cluster.wait_for(
+            lambda: metric(first.address, "rosewire_alerts_waiting") == 30, "the rest to be waiting"
+        )
         cluster.kill(first)
         killed.set()
 
@@ -126,6 +131,32 @@ def test_neither_kill_9_nor_a_failing_receiver_loses_an_alert(new_topics, config
     assert len({(each.headers["Idempotency-Key"], each.body) for each in receiver.requests}) == 41
     assert {each.json["event"]["version"] for each in receiver.requests if "event" in each.json} == {"2"}
     assert topics.records("dead-letters") == []
+
+
+def test_two_replicas_send_one_alert_for_each_story(new_topics, configure, receiver, tmp_path):
+    topics = new_topics(kafka={"partitions": 2})
+    configure('[alerts.rules.all]\nwebhook = "desk"\nlimit = 1000\n')
+
+    def send(partition, name, lead, version=1):
+        events = [event(f"{name}-{number}", version) for number in range(10)]
+        for number, each in enumerate(events):
+            each.story = f"{lead}-{number}"
+        topics.send(Channel.EVENTS, events, partition)
+
+    with closing(Cluster(topics, tmp_path)) as cluster:
+        replicas = [cluster.start("alerts") for _ in range(2)]
+        wait_until_formed(cluster)
+        send(0, "match", "match")
+        send(1, "goal", "match")
+        wait_until_settled(cluster)
+        assert all(replica.records_read() for replica in replicas)
+        cluster.kill(replicas[0])
+        send(0, "match", "final", version=2)
+        send(1, "final", "final")
+        wait_until_settled(cluster)
+    assert sorted(each.json["story"] for each in receiver.requests) == [
+        f"match-{number}" for number in range(10)
+    ]
 
 
 def test_a_post_deleted_before_or_while_its_alert_waits_is_not_sent(

@@ -26,6 +26,12 @@ EVENT = {
     "last_time": None,
     "posts": [POST],
     "merged_into": None,
+    "score": 2.5,
+    "status": "new",
+    "stream": "default",
+    "detect_time": None,
+    "first_post": None,
+    "words": [],
 }
 
 
@@ -44,10 +50,10 @@ def sheet(path, separator=","):
         return list(csv.DictReader(file, delimiter=separator))
 
 
-def test_the_command_writes_three_sheets(results):
+def test_the_command_writes_four_sheets(results):
     outcome = CliRunner().invoke(app, ["export", str(results)])
     assert outcome.output.split() == [
-        f"{results / name}.csv" for name in ("events", "assignments", "developments")
+        f"{results / name}.csv" for name in ("events", "assignments", "developments", "stories")
     ]
     (event,) = sheet(results / "events.csv")
     assert (event["title"], event["keywords"], event["size"]) == ("成都地震 🔥", "地震, 成都", "12")
@@ -57,6 +63,26 @@ def test_the_command_writes_three_sheets(results):
         {"id": f"{LONG_ID}\t", "event": "e1"},
         {"id": "2", "event": ""},
     ]
+
+
+def test_places_are_flat_and_a_story_is_one_row_under_its_lead(results, save):
+    place = {"name": "Lima", "country": "PE", "lat": -12.04, "lon": -77.03}
+    lead = EVENT | {"place": place, "names": ["=cmd", "Humala"], "languages": ["es", "en"]}
+    others = [
+        EVENT | {"id": "e2", "score": 4},
+        EVENT | {"id": "e3", "story": "e1", "score": 3, "first_time": "2024-03-01T00:00:00Z"},
+        EVENT | {"id": "e4", "merged_into": "e1"},
+    ]
+    save("out/events.jsonl", as_lines([lead, *others]))
+    export.to_csv(results)
+    events, (first, second) = sheet(results / "events.csv"), sheet(results / "stories.csv")
+    assert [event["story"] for event in events] == ["e1", "e2", "e1", "e1"]
+    flat = {"id": "e1", "place": "Lima", "country": "PE", "lat": "-12.04", "names": "'=cmd, Humala"}
+    assert flat.items() <= events[0].items()
+    whole = {"events": "2", "size": "24", "score": "5.5", "first_time": "2024-03-01 00:00:00"}
+    assert (flat | whole | {"languages": "es, en", "keywords": "地震, 成都"}).items() <= first.items()
+    assert (second["id"], second["place"], second["events"]) == ("e2", "", "1")
+    assert list(export.to_frame(results, "stories")["lon"]) == [-77.03, None]
 
 
 def test_semicolons_come_with_decimal_commas(results, tmp_path):

@@ -1,5 +1,6 @@
 """What to be told of, and where."""
 
+import re
 from datetime import timedelta
 from typing import Annotated, Literal, Self
 
@@ -37,23 +38,41 @@ class Webhook(Section):
         return self
 
 
+class Near(Section):
+    """Is a circle around a point, in degrees and kilometres."""
+
+    lat: float = Field(ge=-90, le=90)
+    lon: float = Field(ge=-180, le=180)
+    km: float = Field(gt=0, allow_inf_nan=False)
+
+
 class Rule(Section):
-    """Says what to send to a webhook. Every condition that is set must hold, but one keyword or category will do."""
+    """Says what to send to a webhook. Every condition that is set must hold, but one item of a list will do."""
 
     webhook: str
-    on: Literal["events", "developments"] = "events"
+    on: Literal["stories", "events", "developments"] = "stories"
     keywords: tuple[Annotated[str, Field(max_length=200)], ...] = ()
     categories: Annotated[tuple[Category, ...], BeforeValidator(parse_categories)] = ()
+    places: tuple[Annotated[str, Field(max_length=200)], ...] = ()
+    near: Near | None = None
+    languages: tuple[str, ...] = ()
     stream: str | None = Field(default=None, min_length=1)
     min_size: int = Field(default=0, ge=0)
     min_burst: float | None = Field(default=None, allow_inf_nan=False)
     limit: int = Field(default=20, ge=1, le=100_000)
     per: Duration = timedelta(minutes=1)
 
+    @field_validator("languages")
+    @classmethod
+    def _are_codes(cls, codes: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(re.fullmatch("[a-zA-Z]{2,3}", code) for code in codes):
+            raise ValueError('write ISO 639 codes without a region, such as "en" or "zh"')
+        return tuple(map(str.lower, codes))
+
     @model_validator(mode="after")
     def _can_match(self) -> Self:
         if self.on == "developments" and self.min_burst is not None:
-            raise ValueError("a development has no burst; min_burst is for rules on events")
+            raise ValueError("a development has no burst; min_burst is for rules on stories or events")
         if not all(keyword.replace("#", "").replace("-", "").strip() for keyword in self.keywords):
             raise ValueError("one of its keywords is empty")
         return self
@@ -62,6 +81,10 @@ class Rule(Section):
 class AlertsSettings(Section):
     webhooks: dict[str, Webhook] = Field(default={}, description="Where alerts may go, by name.")
     rules: dict[str, Rule] = Field(default={}, description="What to be told of, by name.")
+    story_wait: Duration = Field(
+        default=timedelta(seconds=2),
+        description="A story's alert waits this long for records from other partitions.",
+    )
     timeout: Duration = Field(default=timedelta(seconds=10), description="For a webhook to answer.")
     first_pause: Duration = Field(
         default=timedelta(seconds=1), description="After a failed request. It doubles with each."
