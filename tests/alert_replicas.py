@@ -14,7 +14,7 @@ from rosewire_alerts.ledger import Ledger
 from rosewire_shared.runtime.kafka.records import Record, encode
 from rosewire_shared.v1.event_pb2 import Event
 
-PLACES = [(f"rosewire.{name}", partition) for name in ("events", "developments") for partition in (0, 1)]
+PLACES = [("rosewire.events", 0), ("rosewire.developments", 0)]
 
 
 class MemoryLog:
@@ -22,7 +22,12 @@ class MemoryLog:
 
     def __init__(self):
         self.records = []
+        self.unread = []  # Events that Kafka has, and no replica has read.
         self.bury = AsyncMock()
+
+    async def events(self):
+        for event in self.unread:
+            yield event
 
     async def read_from(self, offset):
         await asyncio.sleep(0.001)
@@ -41,12 +46,10 @@ class Replica:
         self.dispatcher = dispatcher
         self._offsets = Counter()
 
-    async def read(self, *messages, partition=0, timestamp=0):
+    async def read(self, *messages):
         for message in messages:
-            place = ("rosewire.events" if isinstance(message, Event) else "rosewire.developments", partition)
-            await self.dispatcher.take(
-                Record(*place, self._offsets[place], timestamp, None, *encode(message))
-            )
+            place = ("rosewire.events" if isinstance(message, Event) else "rosewire.developments", 0)
+            await self.dispatcher.take(Record(*place, self._offsets[place], 0, None, *encode(message)))
             self._offsets[place] += 1
 
     def is_settled(self):
@@ -66,7 +69,7 @@ async def until(condition):
 async def replica(settings, log, share=1):
     """It starts from the first offsets. Leaving it stops it with whatever is still waiting."""
     async with aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
-        dispatcher = Dispatcher(settings, Ledger(settings, log), AsyncMock(), http, tasks)
+        dispatcher = Dispatcher(settings, Ledger(settings, log, log), AsyncMock(), http, tasks)
         await dispatcher.begin(dict.fromkeys(PLACES, 0), defaultdict(MagicMock), share)
         yield Replica(dispatcher)
         await dispatcher.end()

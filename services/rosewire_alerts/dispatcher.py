@@ -142,7 +142,6 @@ class Dispatcher:
         history.count_reading(0 if self._is_undelivering else 1)
         if isinstance(candidate.subject, Event):
             await self._ledger.note(candidate.subject)
-            self._lobby.note_progress(record)
         for rule, courier in self._couriers.items():
             key = idempotency_key(self._prefix, rule, candidate.subject)
             if key in self._ledger:

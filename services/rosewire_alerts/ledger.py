@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from rosewire_alerts.alert import Alert
 from rosewire_alerts.entries import Claim, Note, Settled, Succession, Withdrawal, decode_entry
 from rosewire_alerts.expiring import Expiring
+from rosewire_alerts.read_ahead import ReadAhead
 from rosewire_alerts.state_log import StateLog
 from rosewire_alerts.stories import Stories
 from rosewire_shared.durations import DAY_MS, MINUTE_MS, milliseconds
@@ -24,9 +25,9 @@ _log = logging.getLogger(__name__)
 class Ledger:
     """Remembers which alerts are settled, which are claimed, and the stories of events."""
 
-    def __init__(self, settings: Settings, log: StateLog) -> None:
+    def __init__(self, settings: Settings, log: StateLog, ahead: ReadAhead) -> None:
         memory_ms = alert_memory_ms(settings)
-        self._log = log
+        self._log, self._ahead = log, ahead
         self._next_offset = 0
         self._settled: Expiring[Settled] = Expiring(memory_ms)
         self._claim_ms = milliseconds(settings.alerts.give_up_after) + _CLAIM_MARGIN_MS
@@ -45,6 +46,13 @@ class Ledger:
             else:
                 self._remember(entry, record.timestamp)
             self._next_offset = record.offset + 1
+
+    async def read_ahead(self) -> None:
+        """Catches up with every event that Kafka has, also those that no replica has noted yet."""
+        await self.catch_up()  # So that what others have noted is not written again.
+        async for event in self._ahead.events():
+            await self.note(event)
+        await self.catch_up()
 
     async def note(self, event: Event) -> None:
         await self._write(self.stories.news_in(event, _now_ms()))

@@ -1,6 +1,7 @@
 """Where an alert waits until enough is known of its story and its place, and is then passed on or dropped."""
 
 import asyncio
+import math
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -11,7 +12,6 @@ from rosewire_alerts.alert import Alert, event_id_of, event_key
 from rosewire_alerts.courier import MAX_WAITING, Courier
 from rosewire_alerts.ledger import Ledger
 from rosewire_alerts.rules import Matcher, place_of
-from rosewire_shared.runtime.kafka.records import Record
 from rosewire_shared.settings.root import Settings
 from rosewire_shared.v1.event_pb2 import Development, Event, Place
 
@@ -25,10 +25,11 @@ class Lobby:
 
     Of a story's alerts, one is sent, by these steps:
 
-    1. It waits for `alerts.story_wait`, as the records that tie its event to the story may be in other partitions.
-    2. If an event of the story has had this rule's alert, or its lead's is here too, it is dropped.
-    3. It claims the story in `state.alerts`, and reads that topic up to its claim.
-    4. If the story has an earlier claim, it withdraws its own and is dropped.
+    1. It waits for `alerts.story_wait`, as the records that tie its event to the story may still be on their way.
+    2. The replica reads ahead to the end of every partition of events.
+    3. If an event of the story has had this rule's alert, or its lead's is here too, it is dropped.
+    4. It claims the story in `state.alerts`, and reads that topic up to its claim.
+    5. If the story has an earlier claim, it withdraws its own and is dropped.
     """
 
     def __init__(
@@ -43,8 +44,7 @@ class Lobby:
         self._ledger, self._matchers, self._couriers = ledger, matchers, couriers
         self._arrived = asyncio.Event()
         self._held: dict[str, tuple[Alert, float]] = {}  # By key, with when it came.
-        # For each partition of events, the last record's timestamp and when it was read.
-        self._progress: dict[int, tuple[int, float]] = {}
+        self._read_ahead_at = -math.inf
 
     def __contains__(self, key: str) -> bool:
         return key in self._held
@@ -57,12 +57,8 @@ class Lobby:
         self._held[alert.key] = alert, time.monotonic()
         self._arrived.set()
 
-    def note_progress(self, event_record: Record) -> None:
-        self._progress[event_record.partition] = event_record.timestamp, time.monotonic()
-
     def clear(self) -> None:
         self._held.clear()
-        self._progress.clear()
 
     def is_told(self, rule: str, event_id: str) -> bool:
         """Says whether this is a rule on stories, and has an alert for the event's story, settled or on its way."""
@@ -72,23 +68,30 @@ class Lobby:
     async def run(self) -> None:
         while True:
             await self._arrived.wait()
-            if ripe := [alert for alert in self.alerts if self._is_ripe(alert)]:
-                await self._ledger.catch_up()
+            if ripe := [alert for alert in self.alerts if self._has_waited(alert, self._wait_s(alert))]:
+                await self._learn_for(ripe)
                 await self._decide([alert for alert in ripe if not self._awaits_place(alert)])
             if self._held:
                 await asyncio.sleep(_LOOK_INTERVAL_S)
             else:
                 self._arrived.clear()
 
-    def _is_ripe(self, alert: Alert) -> bool:
+    def _wait_s(self, alert: Alert) -> float:
         must_wait = self._rules[alert.rule].on == "stories" or self._needs_event(alert)
-        return not must_wait or self._has_waited(alert, self._story_wait_s)
+        return self._story_wait_s if must_wait else 0
 
     def _has_waited(self, alert: Alert, wait_s: float) -> bool:
-        """Says whether that long has passed since the alert came, and since any older event was read."""
-        older = (at for timestamp, at in self._progress.values() if timestamp < alert.record.timestamp)
-        since = max([self._held[alert.key][1], *older])
-        return time.monotonic() - since >= wait_s or len(self._held) > MAX_WAITING
+        return time.monotonic() - self._held[alert.key][1] >= wait_s or len(self._held) > MAX_WAITING
+
+    async def _learn_for(self, alerts: list[Alert]) -> None:
+        """Catches up, and reads ahead too if one of these alerts has ended its wait since that was last done."""
+        ends = (self._held[alert.key][1] + wait_s for alert in alerts if (wait_s := self._wait_s(alert)))
+        if any(end > self._read_ahead_at for end in ends):
+            began_at = time.monotonic()
+            await self._ledger.read_ahead()
+            self._read_ahead_at = began_at
+        else:
+            await self._ledger.catch_up()
 
     def _needs_event(self, alert: Alert) -> bool:
         return isinstance(alert.subject, Development) and self._matchers[alert.rule].asks_where_or_language

@@ -16,6 +16,7 @@ from rosewire_alerts.dispatcher import Dispatcher, Offsets
 from rosewire_alerts.faust_app import new_app
 from rosewire_alerts.ledger import Ledger
 from rosewire_alerts.offsets import Group, place_first_start
+from rosewire_alerts.read_ahead import ReadAhead
 from rosewire_alerts.state_log import StateLog
 from rosewire_shared.runtime.kafka import metrics
 from rosewire_shared.runtime.kafka.deletes import DeletesFollower
@@ -34,6 +35,7 @@ async def serve(settings: Settings, monitor: Monitor, stop: threading.Event) -> 
     thread = ThreadPoolExecutor(1, "kafka")  # For kafka-python, whose calls block.
     with (
         closing(StateLog(settings.kafka, thread)) as log,
+        closing(ReadAhead(settings.kafka, thread)) as ahead,
         closing(DeletesFollower(settings.kafka)) as deletes,
         thread,
         TemporaryDirectory(prefix="rosewire-alerts-") as folder,
@@ -49,7 +51,7 @@ async def serve(settings: Settings, monitor: Monitor, stop: threading.Event) -> 
                 aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as http,
                 asyncio.TaskGroup() as tasks,
             ):
-                dispatcher = Dispatcher(settings, Ledger(settings, log), scrub, http, tasks)
+                dispatcher = Dispatcher(settings, Ledger(settings, log, ahead), scrub, http, tasks)
                 replica = _Replica(app, dispatcher, monitor)
                 app.agent(topics, name=ALERTS.name)(replica.read)
                 app.on_partitions_revoked.connect(replica.release)

@@ -152,20 +152,11 @@ def test_a_claim_that_no_alert_follows_lapses(receiver):
     assert alerted(receiver, [event("b", "lost", 2)], log=log, min_size=20) == ["b"]
 
 
-def test_an_alert_waits_while_another_partition_is_still_behind_it(receiver):
-    async def run():
-        async with replica(settings_for(receiver, wait="300ms", min_size=20), MemoryLog()) as one:
-            await one.read(event("a"))
-            await one.settle()
-            await one.read(event("b"), timestamp=100)
-            for number in range(30):
-                await one.read(event(f"small{number}", size=1), partition=1, timestamp=number)
-                await asyncio.sleep(0.02)
-            await one.read(event("a", "b", 2), partition=1, timestamp=99)
-            await one.settle()
-
-    asyncio.run(run())
-    assert sent(receiver) == ["a"]
+def test_a_change_of_lead_counts_although_its_partition_is_not_being_read(receiver):
+    log = MemoryLog()
+    assert alerted(receiver, [event("a")], log=log) == ["a"]
+    log.unread.append(event("a", "b", 2))
+    assert alerted(receiver, [event("b"), event("other")], log=log) == ["a", "other"]
 
 
 def test_an_event_alerts_when_it_gets_its_place(receiver):
