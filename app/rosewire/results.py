@@ -1,5 +1,6 @@
-"""Events and developments as Python programs see them."""
+"""Events, stories and developments as Python programs see them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
@@ -8,6 +9,7 @@ import msgspec
 
 from rosewire.post import Post
 from rosewire_shared.messages.categories import Category, category_of
+from rosewire_shared.messages.place_labels import place_fields
 from rosewire_shared.v1 import event_pb2, post_pb2
 
 Status = Literal["new", "updated", "merged", "ended"]
@@ -20,6 +22,16 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 class Keyword:
     word: str
     weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A town, a region or a country."""
+
+    name: str  # In English.
+    country: str  # ISO 3166-1 alpha-2.
+    lat: float
+    lon: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +54,27 @@ class Event:
     posts: tuple[Post, ...]  # A few distinct, typical ones.
     words: tuple[Keyword, ...]  # The head of its word distribution.
     category: Category = "other"  # It can change as the event grows.
+    place: Place | None = None  # None if its posts do not say.
+    names: tuple[str, ...] = ()  # People and organisations, the most named first.
+    languages: tuple[str, ...] = ()  # ISO 639 codes, the most used first.
+    story: str = ""  # The id of its story's lead event, which is its own if it leads or is alone.
+
+    def __post_init__(self) -> None:
+        if not self.story:
+            object.__setattr__(self, "story", self.id)
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    """The events that a news desk would file together."""
+
+    id: str  # Its lead's.
+    lead: Event  # Its title, category and place speak for the story.
+    events: tuple[Event, ...]  # The lead, and then the others, the best first.
+    size: int
+    score: float  # The sum of its events' scores.
+    first_time: datetime | None
+    last_time: datetime | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +95,32 @@ def to_event(record: Record) -> Event:
     return msgspec.convert(record, Event)
 
 
+def to_stories(events: Iterable[Event]) -> list[Story]:
+    """Gathers a run's events into their stories, the best first. Each event's `story` must name the present lead."""
+    members: dict[str, list[Event]] = {}
+    for event in events:
+        if not event.merged_into:
+            members.setdefault(event.story, []).append(event)
+    return sorted(map(_story, members.values()), key=lambda story: -story.score)
+
+
+def _story(events: list[Event]) -> Story:
+    events.sort(key=lambda event: (event.id != event.story, -event.score))
+    return Story(
+        id=events[0].id,
+        lead=events[0],
+        events=tuple(events),
+        size=sum(event.size for event in events),
+        score=story_score(event.score for event in events),
+        first_time=min((event.first_time for event in events if event.first_time), default=None),
+        last_time=max((event.last_time for event in events if event.last_time), default=None),
+    )
+
+
+def story_score(scores: Iterable[float]) -> float:
+    return round(sum(scores), 2)
+
+
 def to_development(record: Record) -> Development:
     return msgspec.convert(record, Development)
 
@@ -71,6 +130,10 @@ def event_record(message: event_pb2.Event) -> Record:
         "id": message.id,
         "title": message.title,
         "category": category_of(message),
+        "place": place_fields(message.place) if message.HasField("place") else None,
+        "names": message.names[:],
+        "languages": message.languages[:],
+        "story": message.story or message.id,
         "keywords": _keywords(message.keywords[:], 1000),
         "size": message.size,
         "first_time": _time(message, "first_time"),
@@ -106,8 +169,17 @@ def _keywords(words: list[event_pb2.Keyword], steps: int) -> list[Record]:
 
 
 def _post(post: post_pb2.Post) -> Record:
-    time = _time(post, "time")
-    return {"id": post.id, "text": post.text, "time": time, "author": post.author, "stream": post.stream}
+    record: Record = {
+        "id": post.id,
+        "text": post.text,
+        "time": _time(post, "time"),
+        "author": post.author,
+        "stream": post.stream,
+        "url": post.url,
+        "reply_to": post.reply_to,
+    }
+    rarer = {"quote_of": post.quote_of, "repost_of": post.repost_of, "links": post.links[:]}
+    return record | {name: value for name, value in rarer.items() if value}
 
 
 def _time(message: event_pb2.Event | event_pb2.Development | post_pb2.Post, field: str) -> datetime | None:
