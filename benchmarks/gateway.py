@@ -3,10 +3,10 @@
     python benchmarks/gateway.py DATA_FOLDER [--posts 1000000] [--seconds 30]
 
 The real posts of noisy, bulk-en and bulk-zh are analysed once, then drawn at random and stored under new ids
-and times. They are dealt to 5,000 events of uneven sizes, one of which is in every batch. Queries are one or
-two words of a random post, so words are asked for as often as they are used. One client, in its own process,
-sends one call at a time. Ingest is 5,700 posts, 150 event versions and 50 deletes a second, of which
-five are of whole accounts.
+and times. They are dealt to 5,000 events of uneven sizes, one of which is in every batch. It leads a story
+of a fifth of them, and the others are in stories of four. Queries are one or two words of a random post, so words
+are asked for as often as they are used. One client, in its own process, sends one call at a time.
+Ingest is 5,700 posts, 150 event versions and 50 deletes a second, of which five are of whole accounts.
 """
 
 import argparse
@@ -37,7 +37,7 @@ from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.settings.gateway import GatewaySettings
 from rosewire_shared.text.analyser import Analyser
 from rosewire_shared.v1 import gateway_pb2 as api
-from rosewire_shared.v1.event_pb2 import Event, EventPosts, Keyword
+from rosewire_shared.v1.event_pb2 import Event, EventPosts, Keyword, Place
 from rosewire_shared.v1.feeds_pb2 import Deletion
 from rosewire_shared.v1.gateway_pb2_grpc import GatewayStub
 
@@ -50,6 +50,9 @@ BULK_NOTICES = 10_000
 AUTHORS = 100_003
 START_MS = 1_700_000_000_000
 SOURCE = Source("live", 0)
+COUNTRIES = ("US", "CN", "GB", "BR", "JP", "FR", "IN", "CL")
+LANGUAGES = ("en", "zh", "es", "fr", "ar")
+FOREIGN_WORDS = ("séisme", "terremoto", "incendie", "inondation", "выборы", "guerra", "futebol", "musique")
 
 
 def read_posts(folder, name):
@@ -127,6 +130,11 @@ class Traffic:
             keywords=words[:10],
             words=words[:40],
             embedding=embedding / np.linalg.norm(embedding),
+            story=f"event-{number - number % 5 + 1 if number % 5 else 0}",
+            place=Place(
+                country=COUNTRIES[number % len(COUNTRIES)], lat=number % 120 - 60, lon=number % 359 - 179
+            ),
+            languages=[LANGUAGES[number % len(LANGUAGES)]],
         )
 
 
@@ -168,13 +176,32 @@ def ask(address, queries, event_ids, seconds):
         ),
         "SearchPosts": lambda: api.SearchPostsRequest(query=chance.choice(queries)),
         "SearchEvents": lambda: api.SearchEventsRequest(query=chance.choice(queries)),
+        "SearchEvents by words": lambda: api.SearchEventsRequest(
+            query=chance.choice(queries), words_only=True
+        ),
+        "SearchEvents by meaning": lambda: api.SearchEventsRequest(query=chance.choice(FOREIGN_WORDS)),
+        "MatchText": lambda: api.MatchTextRequest(text=" ".join(chance.sample(queries, 5))),
+        "ListStories": lambda: api.ListStoriesRequest(order=chance.randint(1, 3)),
+        "ListStories in a language": lambda: api.ListStoriesRequest(
+            filter={"languages": chance.sample(LANGUAGES, 1)}
+        ),
+        "GetStory": lambda: api.GetStoryRequest(id=chance.choice(event_ids)),
+        "ListEvents of a story": lambda: api.ListEventsRequest(filter={"story": chance.choice(event_ids)}),
+        "ListEvents in a country": lambda: api.ListEventsRequest(
+            filter={"countries": chance.sample(COUNTRIES, 1)}
+        ),
+        "ListEvents near a point": lambda: api.ListEventsRequest(
+            filter={
+                "near": {"lat": chance.uniform(-60, 60), "lon": chance.uniform(-180, 180), "radius_km": 500}
+            }
+        ),
     }
     with grpc.insecure_channel(address) as channel:
         stub, end = GatewayStub(channel), time.monotonic() + seconds
         while time.monotonic() < end:
             for method, make in requests.items():
                 request, started = make(), time.perf_counter()
-                getattr(stub, method)(request)
+                getattr(stub, method.split()[0])(request)
                 latencies[method].append(1000 * (time.perf_counter() - started))
     return latencies
 
@@ -208,7 +235,7 @@ def report(name, latencies):
     print(f"{name} (load average {os.getloadavg()[0]:.1f})")
     for method, times in latencies.items():
         median, p99 = np.percentile(times, [50, 99])
-        print(f"  {method:13} {len(times):6} calls  p50 {median:5.1f} ms  p99 {p99:5.1f} ms")
+        print(f"  {method:25} {len(times):6} calls  p50 {median:5.1f} ms  p99 {p99:5.1f} ms")
 
 
 def main():
@@ -232,7 +259,9 @@ def main():
         ]
         with Store(path) as store, GatewayServer(store, GatewaySettings(port=0)) as server:
             with store.reading() as reading:
-                event_ids = [event_id for (event_id,) in reading.db.execute("SELECT id FROM events")]
+                event_ids = [
+                    event_id for (event_id,) in reading.db.execute("SELECT id FROM events WHERE version")
+                ]
             questions = (server.address, make_queries(pool, store), event_ids, options.seconds)
             report("At rest", client.apply(ask, questions))
             answers = client.apply_async(ask, questions)

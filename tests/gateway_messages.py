@@ -15,7 +15,9 @@ from rosewire_gateway.server import GatewayServer
 from rosewire_gateway.store.records import PlacedMessage, Source
 from rosewire_gateway.store.writer import StoreWriter
 from rosewire_shared.messages.posts import Posts, text_column
+from rosewire_shared.messages.references import write_references
 from rosewire_shared.messages.rows import ROW, UNTIMED
+from rosewire_shared.records.references import references_of
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.settings.gateway import GatewaySettings
 from rosewire_shared.text.analyser import Analyser
@@ -28,9 +30,9 @@ START_MS = 1_700_000_000_000 // 86_400_000 * 86_400_000
 analyser = cache(Analyser)
 
 
-def post(post_id, text, second=0, stream="default"):
+def post(post_id, text, second=0, stream="default", **fields):
     """With `second` None, it has no time."""
-    made = Post(id=post_id, text=text, author=f"author-{post_id}", stream=stream)
+    made = Post(id=post_id, text=text, author=f"author-{post_id}", stream=stream, **fields)
     if second is not None:
         made.time.FromMilliseconds(START_MS + second * 1000)
     return made
@@ -47,7 +49,9 @@ def event_posts(event_id, posts, version=1, dictionary=()):
     columns = Posts(
         text_column(post_ids), text_column(analysis.texts), authors, times_ms, rows, analysis.tokens
     )
-    return EventPosts(event_id=event_id, stream=posts[0].stream, version=version, posts=columns.to_message())
+    message = columns.to_message()
+    write_references(message, list(map(references_of, posts)))
+    return EventPosts(event_id=event_id, stream=posts[0].stream, version=version, posts=message)
 
 
 def event(event_id, posts, /, version=1, **fields):
@@ -115,7 +119,7 @@ class LiveGateway(ExitStack):
                 self.path, detection or DetectionSettings(), timedelta(days=30), lambda: self.now_s, origin
             )
         )
-        self.store = self.enter_context(Store(self.path))
+        self.store = self.enter_context(Store(self.path, detection and detection.knowledge))
         self.server = GatewayServer(self.store, GatewaySettings(**{"port": 0} | settings), publish, pulse)
         self.callback(lambda: self.server.stop(grace_s=0.5))
         self.client = self.enter_context(QueryClient(self.server.address, token=settings.get("token")))

@@ -60,7 +60,7 @@ def run_gateway(settings: Settings, monitor: Monitor, stop: threading.Event) -> 
             if follower.step():
                 monitor.beat()
         feed = opened.enter_context(closing(FeedWriter(settings.kafka)))
-        store = opened.enter_context(Store(path))
+        store = opened.enter_context(Store(path, settings.detection.knowledge))
         server = opened.enter_context(
             GatewayServer(store, settings.gateway, feed.write, KafkaPulse(settings))
         )

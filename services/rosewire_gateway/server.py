@@ -64,7 +64,8 @@ class GatewayServer:
         )
         # Loads the kernels and dictionaries now, rather than within the first search's deadline.
         with store.reading() as reading:
-            reading.store.analyse("warm 热身")
+            for term in reading.store.analyse("warm 热身").tokens["term"].tolist():
+                reading.store.thesaurus.alike(term)
         # Tried first with a plain socket, whose error names the cause.
         _listen(host, settings.port, "port").close()
         listener = _listen(host, _web_port(settings), "web_port")

@@ -114,6 +114,7 @@ def test_get_gives_the_whole_message_and_lists_a_summary(gateway):
     tree = [TreeNode(parent=-1, size=2, words=["flood"]), TreeNode(parent=0, size=1, words=["venice"])]
     whole = event("a", run_of("p", [0, 1]), embedding=[0.6, 0.8], tree=tree, burst=4.5)
     gateway.apply(whole)
+    whole.story = "a"
     assert gateway.client.event("a") == whole
     assert gateway.client.tree("a") == tree
     [listed] = gateway.client.events()

@@ -62,7 +62,7 @@ def found(client, query):
 )
 def test_posts_and_events_are_found_by_all_their_words(client, query, expected):
     assert found(client, query) == expected
-    assert {result.event.id for result in client.search(query)} == expected
+    assert {result.event.id for result in client.search(query) if not result.by_meaning} == expected
 
 
 def test_every_piece_of_a_chinese_sentence_finds_it(client):

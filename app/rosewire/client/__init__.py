@@ -7,7 +7,8 @@ from rosewire.post import Post
 from rosewire_shared.messages.categories import category_of
 from rosewire_shared.runtime.kafka.connection import KafkaSetupError
 from rosewire_shared.settings.kafka import KafkaSettings
-from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
+from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts, Place
+from rosewire_shared.v1.gateway_pb2 import Story
 
 __all__ = [
     "Development",
@@ -16,9 +17,11 @@ __all__ = [
     "GatewayError",
     "KafkaSettings",
     "KafkaSetupError",
+    "Place",
     "Post",
     "Publisher",
     "QueryClient",
+    "Story",
     "Subscriber",
     "category_of",
 ]

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypedDict, TypeVar, Unpack
 import grpc
 
 from rosewire.categories import chosen_categories
+from rosewire.errors import UserError
 from rosewire_shared.closable import Closable
 from rosewire_shared.v1 import gateway_pb2 as api
 from rosewire_shared.v1.event_pb2 import Development, Event, TreeNode
@@ -26,6 +27,7 @@ _OPTIONS = (
 )
 
 Response = TypeVar("Response")
+Order = Literal["SCORE", "SIZE", "LAST_TIME", "FIRST_TIME"]
 
 
 class Filter(TypedDict, total=False):
@@ -37,6 +39,10 @@ class Filter(TypedDict, total=False):
     min_size: int
     start_time: datetime
     end_time: datetime
+    story: str  # The id of any of its events.
+    countries: str | Iterable[str]  # By code, such as "CL".
+    near: tuple[float, float, float]  # A latitude, a longitude and a distance in kilometres.
+    languages: str | Iterable[str]  # By code, such as "fr".
 
 
 class GatewayError(Exception):
@@ -72,31 +78,30 @@ class QueryClient(Closable):
         self._metadata = (("authorization", f"Bearer {token.strip()}"),) if token else ()
         self._timeout_s = timeout_s
 
-    def events(
-        self, order: Literal["SCORE", "SIZE", "LAST_TIME", "FIRST_TIME"] = "SCORE", **where: Unpack[Filter]
-    ) -> Iterator[Event]:
+    def events(self, order: Order = "SCORE", **where: Unpack[Filter]) -> Iterator[Event]:
         """Lists events, the greatest first and each once.
 
         One that rises past the pages already fetched comes at the end.
         """
-        seen: set[str] = set()
-        wanted = _filter(where)
-        # An event's first time can only move towards later pages, so a second pass in that order misses none.
-        for each_order in dict.fromkeys((order, "FIRST_TIME")):
-            request = api.ListEventsRequest(order=each_order, filter=wanted)
-            for page in self._pages(self._stub.ListEvents, request):
-                yield from (event for event in page.events if event.id not in seen)
-                seen.update(event.id for event in page.events)
-            if not request.page_token:  # One page shows one moment.
-                return
+        return self._ranked(self._stub.ListEvents, api.ListEventsRequest, "events", order, where)
 
     def event(self, event_id: str) -> Event:
         """Gets one event with its words, embedding and tree. A merged id gives the survivor."""
         return self._call(self._stub.GetEvent, api.GetEventRequest(id=event_id))
 
-    def search(self, query: str, **where: Unpack[Filter]) -> Iterator[api.SearchEventsResponse.Result]:
-        """Finds events, the best first, each with a matching post."""
-        request = api.SearchEventsRequest(query=query, filter=_filter(where))
+    def stories(self, order: Order = "SCORE", **where: Unpack[Filter]) -> Iterator[api.Story]:
+        """Lists stories as `events` lists events. `events(story=story.id)` gives all of one's events."""
+        return self._ranked(self._stub.ListStories, api.ListStoriesRequest, "stories", order, where)
+
+    def story(self, event_id: str) -> api.Story:
+        """Gets the story that an event is in now."""
+        return self._call(self._stub.GetStory, api.GetStoryRequest(id=event_id))
+
+    def search(
+        self, query: str, *, words_only: bool = False, **where: Unpack[Filter]
+    ) -> Iterator[api.SearchEventsResponse.Result]:
+        """Finds the events with the words, each with a matching post, and then those with their meaning."""
+        request = api.SearchEventsRequest(query=query, words_only=words_only, filter=_filter(where))
         for page in self._pages(self._stub.SearchEvents, request):
             yield from page.results
 
@@ -133,10 +138,10 @@ class QueryClient(Closable):
         return self._call(self._stub.FindRelatedEvents, request).results[:]
 
     def match(
-        self, text: str, limit: int = 10, **where: Unpack[Filter]
+        self, text: str, limit: int = 10, *, words_only: bool = False, **where: Unpack[Filter]
     ) -> Sequence[api.SimilarEvents.Result]:
         """Finds the events that a text is most likely about, if any."""
-        request = api.MatchTextRequest(text=text, limit=limit, filter=_filter(where))
+        request = api.MatchTextRequest(text=text, limit=limit, words_only=words_only, filter=_filter(where))
         return self._call(self._stub.MatchText, request).results[:]
 
     def publish(self, posts: Iterable[Post]) -> int:
@@ -192,6 +197,21 @@ class QueryClient(Closable):
                 return
             request.page_token = page.next_page_token
 
+    def _ranked(
+        self, method: Callable[..., Any], request_type: Any, field: str, order: Order, where: Filter
+    ) -> Iterator[Any]:
+        """Yields each item in the pages' `field` once."""
+        seen: set[str] = set()
+        wanted = _filter(where)
+        # An event's first time can only move towards later pages, so a second pass in that order misses none.
+        for each_order in dict.fromkeys((order, "FIRST_TIME")):
+            request = request_type(order=each_order, filter=wanted)
+            for page in self._pages(method, request):
+                yield from (item for item in getattr(page, field) if item.id not in seen)
+                seen.update(item.id for item in getattr(page, field))
+            if not request.page_token:  # One page shows one moment.
+                return
+
     def _explained(self, error: grpc.RpcError) -> GatewayError:
         return GatewayError(error.code(), f"{error.code().name} from {self._address}: {error.details()}")
 
@@ -199,4 +219,13 @@ class QueryClient(Closable):
 def _filter(where: Filter) -> api.EventFilter:
     fields: dict[str, Any] = {**where}
     fields["categories"] = [name.upper() for name in chosen_categories(where.get("categories"))]
+    for name in ("countries", "languages"):
+        if isinstance(codes := fields.get(name), str):
+            fields[name] = codes.replace(",", " ").split()
+    if (near := fields.get("near")) is not None:
+        try:
+            lat, lon, radius_km = near
+            fields["near"] = api.Circle(lat=lat, lon=lon, radius_km=radius_km)
+        except (TypeError, ValueError):
+            raise UserError("near takes a latitude, a longitude and a distance in kilometres") from None
     return api.EventFilter(**fields)

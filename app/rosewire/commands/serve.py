@@ -42,9 +42,12 @@ def serve(
         check_version(path.parent)  # A newer release may keep its database under another name.
         raise UserError(f"there is no {path}; `rosewire detect FILE --out {folder}` makes one")
     stopped = threading.Event()
-    settings = settings_from(config, gateway={"host": host, "port": port, "web_port": web_port}).gateway
+    settings = settings_from(config, gateway={"host": host, "port": port, "web_port": web_port})
     try:
-        with LatestRun(path, check_folder) as store, GatewayServer(store, settings) as server:
+        with (
+            LatestRun(path, check_folder, settings.detection.knowledge) as store,
+            GatewayServer(store, settings.gateway) as server,
+        ):
             on_stop_signals(stopped.set)
             print(
                 f"Serving {path} at {server.url} and over gRPC on {server.address} until Ctrl-C.",

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 import msgspec
 import numpy as np
 
-from rosewire_gateway.queries.filters import STANDING
+from rosewire_gateway.queries.events import LEAD_ID
 from rosewire_gateway.queries.posts import sparklines
+from rosewire_gateway.store.schema import STANDING
 from rosewire_gateway.store.volume import Volume
 from rosewire_shared.messages.categories import category_of
 from rosewire_shared.v1.event_pb2 import Event
@@ -40,6 +41,10 @@ class Entry(PageData):
     stream: str
     title: str
     category: str
+    lead: str  # The id of its story's lead.
+    place: tuple[str, str] | None  # A name and a country.
+    names: list[str]
+    languages: list[str]
     keywords: list[str]
     size: int
     score: float
@@ -49,7 +54,7 @@ class Entry(PageData):
     detect_time: int | None
     developments: int
     volume: Counts | None
-    # A signed byte for each dimension of the embedding.
+    # Four signed bits for each axis of the embedding, the earlier axis in a byte's high half.
     direction: bytes
 
 
@@ -85,7 +90,7 @@ def entries(db: sqlite3.Connection, numbers: Sequence[int]) -> Iterator[tuple[in
         some = numbers[start : start + _EVENTS_AT_ONCE]
         volumes = sparklines(db, some)
         rows = db.execute(
-            f"""SELECT events.number, body, embedding,
+            f"""SELECT events.number, body, embedding, {LEAD_ID},
                 (SELECT json_group_array(id) FROM events AS member
                     WHERE member.survivor = events.number AND member.number != events.number),
                 (SELECT count() FROM events AS member CROSS JOIN developments ON event = member.number
@@ -95,7 +100,7 @@ def entries(db: sqlite3.Connection, numbers: Sequence[int]) -> Iterator[tuple[in
             WHERE status IN {STANDING} ORDER BY key""",
             (json.dumps(some),),
         ).fetchall()
-        for number, body, embedding, former_ids, developments in rows:
+        for number, body, embedding, lead_id, former_ids, developments in rows:
             event = Change.FromString(body).event
             yield (
                 number,
@@ -105,6 +110,10 @@ def entries(db: sqlite3.Connection, numbers: Sequence[int]) -> Iterator[tuple[in
                     stream=event.stream,
                     title=event.title,
                     category=category_of(event),
+                    lead=lead_id,
+                    place=(event.place.name, event.place.country) if event.HasField("place") else None,
+                    names=event.names[:],
+                    languages=event.languages[:],
                     keywords=[keyword.word for keyword in event.keywords],
                     size=event.size,
                     score=round(event.score, 3) if math.isfinite(event.score) else 0,
@@ -114,9 +123,16 @@ def entries(db: sqlite3.Connection, numbers: Sequence[int]) -> Iterator[tuple[in
                     detect_time=time_of(event, "detect_time"),
                     developments=developments,
                     volume=counts_of(volumes.get(number)),
-                    direction=(np.frombuffer(embedding, "<f4") * 127).round().astype(np.int8).tobytes(),
+                    direction=_direction(embedding),
                 ),
             )
+
+
+def _direction(embedding: bytes) -> bytes:
+    axes = np.frombuffer(embedding, "<f4")
+    steps = np.zeros(len(axes) + len(axes) % 2, np.int8)
+    steps[: len(axes)] = (axes * (7 / np.abs(axes).max(initial=1e-9))).round()
+    return bytes(steps[::2] << 4 | steps[1::2] & 15)
 
 
 def time_of(message: Event | Post, field: str) -> int | None:

@@ -8,7 +8,7 @@ from msgspec import Raw
 
 from rosewire_gateway.page.catalogue import Entry, count_events, entries, leading_events
 from rosewire_gateway.page.document import embeddable, embeddable_lines, render
-from rosewire_gateway.page.story import story_of
+from rosewire_gateway.page.story import stored_post_row, story_of
 from rosewire_gateway.queries.posts import post_rows
 from rosewire_gateway.store.schema import connect
 
@@ -62,6 +62,6 @@ def _fitting(rows: sqlite3.Cursor, room: int) -> tuple[bytes, bool]:
     """Gives a JSON array of as many of the first posts as fit, and whether that is all of them."""
     lines = bytearray()
     while len(lines) <= room and (some := rows.fetchmany(_POSTS_AT_ONCE)):
-        lines += embeddable_lines([row[2:] for row in some])
+        lines += embeddable_lines([stored_post_row(row[2:]) for row in some])
     kept = lines[: max(lines.rfind(b"\n", 0, max(room, 0)), 0)]
     return b"[" + kept.replace(b"\n", b",") + b"]", len(lines) <= room

@@ -1,10 +1,12 @@
 """What the page of one event shows, beyond its entry in the catalogue."""
 
 import sqlite3
+from typing import Any
 
 from rosewire_gateway.page.catalogue import Counts, PageData, counts_of, time_of
 from rosewire_gateway.queries.events import members_of
 from rosewire_gateway.queries.posts import count_posts
+from rosewire_shared.messages.references import unpack
 from rosewire_shared.v1.event_pb2 import Development, Event
 from rosewire_shared.v1.gateway_pb2 import Change
 from rosewire_shared.v1.post_pb2 import Post
@@ -15,8 +17,8 @@ _MAX_TREE_NODES = 300
 # About as many bars as stay apart on a laptop's screen.
 _CHART_STEPS = 160
 
-# Id, text, author and time, as in POST_COLUMNS.
-PostRow = tuple[str, str, str, int | None]
+# Id, text, author and time, and then the url if the post has one.
+PostRow = tuple[str, str, str, int | None] | tuple[str, str, str, int | None, str]
 
 
 class Turn(PageData):
@@ -62,7 +64,15 @@ def story_of(db: sqlite3.Connection, number: int) -> Story:
 
 
 def post_row(post: Post) -> PostRow:
-    return post.id, post.text, post.author, time_of(post, "time")
+    row = post.id, post.text, post.author, time_of(post, "time")
+    return (*row, post.url) if post.url else row
+
+
+def stored_post_row(columns: tuple[Any, ...]) -> PostRow:
+    """Makes a row of a post's POST_COLUMNS."""
+    post_id, text, author, time_ms, references = columns
+    url = references and unpack(references).url
+    return (post_id, text, author, time_ms, url) if url else (post_id, text, author, time_ms)
 
 
 def _turn(db: sqlite3.Connection, number: int, development: Development) -> Turn:

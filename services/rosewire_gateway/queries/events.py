@@ -13,7 +13,9 @@ from rosewire_gateway.store.details import read_details
 from rosewire_shared.v1 import gateway_pb2 as api
 from rosewire_shared.v1.event_pb2 import Event
 
-_ORDER_COLUMNS = {
+# The id of the lead of a row of `events`. A merged event whose survivor has not arrived may have only itself.
+LEAD_ID = "ifnull((SELECT id FROM stories WHERE stories.number = events.story), events.id)"
+_ORDER_COLUMNS: dict[int, str] = {
     api.ListEventsRequest.ORDER_UNSPECIFIED: "score",
     api.ListEventsRequest.SCORE: "score",
     api.ListEventsRequest.SIZE: "size",
@@ -54,25 +56,34 @@ def members_of(db: sqlite3.Connection, survivor: int) -> str:
 def summaries(reading: StoreReading, numbers: Sequence[int]) -> list[Event]:
     """Reads these events, in this order, without their words, embeddings and trees."""
     rows = reading.db.execute(
-        """SELECT body FROM json_each(?) CROSS JOIN events ON events.number = value
+        f"""SELECT body, {LEAD_ID} FROM json_each(?) CROSS JOIN events ON events.number = value
         CROSS JOIN changes ON changes.number = change ORDER BY key""",
         (json.dumps(numbers),),
     )
-    return [api.Change.FromString(body).event for (body,) in rows]
+    events = []
+    for body, lead_id in rows:
+        events.append(api.Change.FromString(body).event)
+        events[-1].story = lead_id
+    return events
+
+
+def order_column(order: int) -> str:
+    if order not in _ORDER_COLUMNS:
+        raise InvalidRequestError("order may be SCORE, SIZE, LAST_TIME or FIRST_TIME")
+    return _ORDER_COLUMNS[order]
 
 
 def list_events(reading: StoreReading, request: api.ListEventsRequest) -> api.ListEventsResponse:
-    if (column := _ORDER_COLUMNS.get(request.order)) is None:
-        raise InvalidRequestError("order may be SCORE, SIZE, LAST_TIME or FIRST_TIME")
+    column = order_column(request.order)
     pager = Pager(request, tuple[Integer | float, str])
-    condition, values = event_condition(request.filter)
+    condition, values = event_condition(reading.db, request.filter)
     rows = reading.db.execute(
-        f"""SELECT body, {column}, id FROM events CROSS JOIN changes ON changes.number = change
+        f"""SELECT number, {column}, id FROM events
         WHERE {condition} {f"AND ({column}, id) < (?, ?)" if pager.after else ""}
         ORDER BY {column} DESC, id DESC LIMIT ?""",
         (*values, *pager.after, pager.limit),
     ).fetchall()
-    page, token = pager.cut([api.Change.FromString(row[0]).event for row in rows], [row[1:] for row in rows])
+    page, token = pager.cut(summaries(reading, [row[0] for row in rows]), [row[1:] for row in rows])
     return api.ListEventsResponse(events=page, next_page_token=token)
 
 

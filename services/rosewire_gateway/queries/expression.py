@@ -5,6 +5,7 @@ import rjieba
 from rosewire_gateway.errors import InvalidRequestError
 from rosewire_gateway.queries.store import StoreReading
 from rosewire_gateway.store.documents import UNSPACED_RUN, is_unspaced, spell_terms
+from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.messages.rows import PART
 
 MAX_QUERY_CHARACTERS = 500
@@ -22,6 +23,15 @@ def match_expression(reading: StoreReading, query: str) -> str:
             "query has no word to look for: stop words, links and emoji are not indexed"
         )
     return " ".join(f'"{phrase}"' for phrase in dict.fromkeys(phrases))
+
+
+def query_tokens(reading: StoreReading, query: str) -> Array:
+    """Gives the tokens of a user's words, without the parts of hashtags and mentions."""
+    tokens = reading.store.analyse(query).tokens
+    if not len(tokens):
+        tokens = reading.store.analyse(query + _ENGLISH_HINT).tokens
+    whole: Array = tokens[tokens["flags"] & PART == 0]
+    return whole
 
 
 def _phrases(reading: StoreReading, query: str) -> list[str]:

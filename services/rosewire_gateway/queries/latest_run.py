@@ -15,8 +15,8 @@ class LatestRun(Closable):
     While the new file cannot be opened, each reading raises SetupError. While there is none, the last run stays.
     """
 
-    def __init__(self, path: Path, check: Callable[[], None]) -> None:
-        self._path, self._check = path, check
+    def __init__(self, path: Path, check: Callable[[], None], knowledge: Path | None = None) -> None:
+        self._path, self._check, self._knowledge = path, check, knowledge
         self._turn = threading.Lock()
         self._stamp, self._store = self._open()
 
@@ -38,7 +38,7 @@ class LatestRun(Closable):
         # Taken first, so that a file which is replaced meanwhile is opened once more.
         stamp = self._read_stamp()
         self._check()
-        return stamp, Store(self._path)
+        return stamp, Store(self._path, self._knowledge)
 
     def _is_outdated(self) -> bool:
         stamp = self._read_stamp()

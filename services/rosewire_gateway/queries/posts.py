@@ -11,18 +11,24 @@ from rosewire_gateway.queries.paging import Integer, Pager
 from rosewire_gateway.queries.store import StoreReading
 from rosewire_gateway.store.schema import NOT_DELETED
 from rosewire_gateway.store.volume import Volume, fitting_step
+from rosewire_shared.messages.references import set_references
 from rosewire_shared.v1 import gateway_pb2 as api
 from rosewire_shared.v1.post_pb2 import Post
 
 TIMELINE_STEPS = 300
-POST_COLUMNS = "posts.id, text, author, iif(untimed, NULL, time_ms)"
+POST_COLUMNS = """posts.id, text, author, iif(untimed, NULL, time_ms),
+    (SELECT packed FROM post_references WHERE post_references.post = posts.number)"""
 
 
-def post_of(stream: str, post_id: str, text: str, author: str, time_ms: int | None) -> Post:
+def post_of(
+    stream: str, post_id: str, text: str, author: str, time_ms: int | None, references: str | None
+) -> Post:
     """Builds a post from a stream and POST_COLUMNS."""
     post = Post(id=post_id, text=text, author=author, stream=stream)
     if time_ms is not None:
         post.time.FromMilliseconds(time_ms)
+    if references:
+        set_references(post, references)
     return post
 
 

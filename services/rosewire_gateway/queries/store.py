@@ -12,6 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
 
+from rosewire_gateway.queries.filters import add_functions
+from rosewire_gateway.queries.thesaurus import Thesaurus, load_thesaurus
 from rosewire_gateway.store.schema import DATABASE_NAME, connect
 from rosewire_gateway.store.upgrades import VERSION, copy_upgraded, version_of
 from rosewire_shared.closable import Closable
@@ -33,9 +35,11 @@ class Store(Closable):
         page = list_events(reading, ListEventsRequest())
 
     An earlier release's database is read from an upgraded copy, and left as it is.
+    `knowledge` is the setting of that name, whose word vectors serve searches by meaning.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, knowledge: Path | None = None) -> None:
+        self._knowledge = knowledge
         self._idle: queue.LifoQueue[sqlite3.Connection] = queue.LifoQueue()
         self.is_copy = version_of(path) < VERSION
         with ExitStack() as scratch:
@@ -49,6 +53,7 @@ class Store(Closable):
             self._connections = [connect(path, "ro") for _ in range(_CONNECTIONS)]
             for db in self._connections:
                 db.executescript(f"PRAGMA mmap_size = {_MAPPED_BYTES}; PRAGMA temp_store = MEMORY;")
+                add_functions(db)
                 facts = dict(db.execute("SELECT name, value FROM facts"))
                 self._idle.put(db)
         self.origin: str = facts.get("origin", "")
@@ -79,6 +84,10 @@ class Store(Closable):
             db.set_progress_handler(None, 0)
             db.rollback()
             self._idle.put(db)
+
+    @property
+    def thesaurus(self) -> Thesaurus:
+        return load_thesaurus(self._knowledge)
 
     def analyse(self, text: str) -> Analysis:
         with self._analyser_lock:

@@ -1,13 +1,16 @@
 """Following changes. A watcher is only its place in each source: nothing is queued for it."""
 
 import json
+import sqlite3
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any
 
 from rosewire_gateway.errors import InvalidRequestError
-from rosewire_gateway.queries.filters import categories_of, limits_time, statuses_of, time_range
+from rosewire_gateway.queries.events import LEAD_ID
+from rosewire_gateway.queries.filters import Condition, all_of, field_conditions
 from rosewire_gateway.queries.paging import MAX_PAGE_SIZE, Integer, decode_token, encode_token, fitting
 from rosewire_gateway.queries.store import StoreReading
+from rosewire_gateway.store.columns import EventColumns
 from rosewire_gateway.store.records import Source
 from rosewire_gateway.store.slots import subject_of
 from rosewire_shared.messages.categories import category_number
@@ -19,16 +22,7 @@ _CHANGES_AT_ONCE = 100
 _BEFORE_ALL = -1
 # In a cursor, an entry whose name starts with this names the origin of the offsets. No topic's name can.
 _ORIGIN = "@"
-
-
-class _Survivor(NamedTuple):
-    """Holds the present state of the event that a change belongs to, after any merges."""
-
-    category: int
-    size: int | None  # None until a version of the event has arrived.
-    first_ms: int
-    last_ms: int
-    is_named: bool  # It is among the request's event_ids.
+_JUDGED_COLUMNS = ("stream", "story", *EventColumns._fields)
 
 
 class Watcher:
@@ -40,8 +34,12 @@ class Watcher:
         if len(request.event_ids) > MAX_PAGE_SIZE:
             raise InvalidRequestError(f"event_ids is over the limit of {MAX_PAGE_SIZE}")
         self._request = request
-        self._statuses, self._categories = statuses_of(request.filter), categories_of(request.filter)
-        self._start_ms, self._end_ms = time_range(request.filter)
+        fields = field_conditions(request.filter)
+        self._for_events = all_of(fields.values())
+        self._for_developments = all_of(fields[name] for name in fields.keys() - {"statuses"})
+        self._for_early_developments = all_of(
+            fields[name] for name in fields.keys() & {"stream", "story", "categories"}
+        )
         self._offsets: dict[Source, int] = {}
         self._origin = reading.store.origin
         if request.cursor:
@@ -81,8 +79,9 @@ class Watcher:
             return None
         # Numbers follow the order of arrival, which within a source is the order of offsets.
         rows = reading.db.execute(
-            """SELECT body, source, offset, last.category, last.size, last.first_ms, last.last_ms,
-                last.number IN (SELECT survivor FROM events WHERE id IN (SELECT value FROM json_each(?)))
+            f"""SELECT body, source, offset, {LEAD_ID},
+                last.number IN (SELECT survivor FROM events WHERE id IN (SELECT value FROM json_each(?))),
+                last.story, {", ".join(f"last.{name}" for name in EventColumns._fields)}
             FROM changes CROSS JOIN events ON events.number = event
             CROSS JOIN events AS last ON last.number = events.survivor
             WHERE changes.number IN (SELECT value FROM json_each(?)) ORDER BY changes.number""",
@@ -90,40 +89,48 @@ class Watcher:
         ).fetchall()
         changes = fitting([api.Change.FromString(row[0]) for row in rows])
         wanted = []
-        for change, (_, number, offset, *survivor) in zip(changes, rows, strict=False):
+        for change, (_, number, offset, lead_id, is_named, story, *survivor) in zip(
+            changes, rows, strict=False
+        ):
             self._offsets[heads[number][0]] = offset
-            if self._wants(change, _Survivor(*survivor)):
+            if change.HasField("event"):
+                change.event.story = lead_id
+            is_followed = is_named or not self._request.event_ids
+            if is_followed and self._wants(reading.db, change, story, EventColumns(*survivor)):
                 wanted.append(change)
         return api.WatchResponse(changes=wanted, cursor=self.cursor)
 
-    def _wants(self, change: api.Change, survivor: _Survivor) -> bool:
-        """Judges an event as this version has it, and a development by its event as that is now."""
+    def _wants(self, db: sqlite3.Connection, change: api.Change, story: int, survivor: EventColumns) -> bool:
+        """Judges an event as this version has it, and a development by its event as that is now.
+
+        Both are judged by the story that their event is in now.
+        """
         request, subject = self._request, subject_of(change)
-        if request.filter.stream not in ("", subject.stream) or (request.event_ids and not survivor.is_named):
+        if request.kind == (request.DEVELOPMENTS if isinstance(subject, Event) else request.EVENTS):
             return False
+        if not request.filter.ByteSize():
+            return True
         if isinstance(subject, Event):
-            times_ms = subject.first_time.ToMilliseconds(), subject.last_time.ToMilliseconds()
-            return (
-                request.kind != request.DEVELOPMENTS
-                and (not self._statuses or subject.status in self._statuses)
-                and self._wants_category(category_number(subject))
-                and self._wants_extent(subject.size, *times_ms)
+            condition, columns = self._for_events, EventColumns.of(subject)
+        elif (
+            survivor.status is None
+        ):  # The development has come before its event, and brings only its category.
+            condition, columns = (
+                self._for_early_developments,
+                survivor._replace(category=category_number(subject)),
             )
-        if request.kind == request.EVENTS:
-            return False
-        if survivor.size is None:  # The development has come before its event, and brings only its category.
-            return self._wants_category(category_number(subject))
-        return self._wants_category(survivor.category) and self._wants_extent(
-            survivor.size, survivor.first_ms, survivor.last_ms
-        )
+        else:
+            condition, columns = self._for_developments, survivor
+        return _holds(db, condition, (subject.stream, story, *columns))
 
-    def _wants_category(self, category: int) -> bool:
-        return not self._categories or category in self._categories
 
-    def _wants_extent(self, size: int, first_ms: int, last_ms: int) -> bool:
-        wanted = self._request.filter
-        is_in_time = last_ms != 0 and last_ms >= self._start_ms and first_ms < self._end_ms
-        return size >= wanted.min_size and (is_in_time or not limits_time(wanted))
+def _holds(db: sqlite3.Connection, condition: Condition, row: tuple[Any, ...]) -> bool:
+    """Tests a condition on `events` against one row of _JUDGED_COLUMNS."""
+    columns = ", ".join(f"? AS {name}" for name in _JUDGED_COLUMNS)
+    found = db.execute(
+        f"SELECT 1 FROM (SELECT {columns}) AS events WHERE {condition.sql}", (*row, *condition.values)
+    )
+    return found.fetchone() is not None
 
 
 def _heads(reading: StoreReading) -> dict[int, tuple[Source, int]]:

@@ -4,10 +4,11 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, repeat
+from itertools import chain, compress, islice, repeat
 
 import numpy as np
 
+from rosewire_gateway.store.columns import EventColumns
 from rosewire_gateway.store.details import write_details
 from rosewire_gateway.store.documents import document, spaced_terms
 from rosewire_gateway.store.erasure import Eraser, notices_of
@@ -21,11 +22,12 @@ from rosewire_gateway.store.marks import (
 )
 from rosewire_gateway.store.records import PlacedMessage, Source
 from rosewire_gateway.store.slots import put_in_slot, subject_of
+from rosewire_gateway.store.stories import claimant_of, claimed_since, note_claim, set_parent, start_story
 from rosewire_gateway.store.volume import add_volume
 from rosewire_gateway.store.words import ask_for_checks
-from rosewire_shared.messages.categories import category_number
 from rosewire_shared.messages.notices import Notices, mark_of
 from rosewire_shared.messages.quotations import scrub
+from rosewire_shared.messages.references import read_references
 from rosewire_shared.messages.rows import ROW, TOKEN, UNTIMED
 from rosewire_shared.settings.detection import DEFAULT_STREAM
 from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
@@ -33,6 +35,7 @@ from rosewire_shared.v1.feeds_pb2 import Deletion
 from rosewire_shared.v1.gateway_pb2 import Change
 
 _ROWS_AT_ONCE = 64
+_SET_COLUMNS = ", ".join(f"{name} = ?" for name in EventColumns._fields)
 
 
 def _insert(db: sqlite3.Connection, table: str, *columns: Sequence[object]) -> None:
@@ -67,6 +70,8 @@ class Batch:
         self._heads: dict[int, int] = {}
         self._quotes: set[tuple[str, int]] = set()
         self._latest: dict[int, Event] = {}
+        # The former leads whose last claimant may have changed.
+        self._claimed: set[int] = set()
 
     def write(self, records: Sequence[PlacedMessage]) -> set[int]:
         """Stores the messages, and gives the numbers of the events that they touched."""
@@ -82,6 +87,7 @@ class Batch:
         for message, _, _ in records:
             if isinstance(message, Event):
                 latest[message.id] = max(message.version, latest.get(message.id, 0))
+                self._note_claims(message)
         for message, source, offset in records:
             if isinstance(message, Development):
                 self._write_development(message, source, offset)
@@ -113,8 +119,15 @@ class Batch:
                     "INSERT INTO events (number, survivor, id, stream, touched_s) VALUES (?, ?, ?, ?, ?)",
                     (*row, *row, event_id, stream or DEFAULT_STREAM, self._now_s),
                 )
+                start_story(self._db, row)
             self._events[event_id] = _EventRow(*row)
         return self._events[event_id]
+
+    def _note_claims(self, event: Event) -> None:
+        for former_id in event.former_leads:
+            former, own = (self._event(each, event.stream).number for each in (former_id, event.id))
+            note_claim(self._db, former, own, event.version, event.update_time.ToMilliseconds())
+            self._claimed.add(former)
 
     def _write_change(self, change: Change, event: int, source: Source, offset: int) -> int | None:
         subject = subject_of(change)
@@ -153,6 +166,7 @@ class Batch:
         change = self._write_change(summary, row.number, source, offset)
         if row.version and row.status != Event.NEW:
             self._db.execute("DELETE FROM log WHERE number = ?", (row.change,))
+        self._claimed.update(claimed_since(self._db, row.number, row.version))
         row.version, row.status, row.change = event.version, event.status, change
         self._latest[row.number] = event
         if event.merged_into:
@@ -169,19 +183,25 @@ class Batch:
         )
         latest = sorted(self._latest.items())
         self._db.executemany(
-            """UPDATE events SET version = ?, status = ?, category = ?, size = ?, score = ifnull(?, 0),
-            first_ms = ?, last_ms = ?, change = ? WHERE number = ?""",
+            f"UPDATE events SET version = ?, score = ifnull(?, 0), change = ?, {_SET_COLUMNS} WHERE number = ?",
             (
-                (
-                    *(event.version, event.status, category_number(event), event.size, event.score),
-                    *(event.first_time.ToMilliseconds(), event.last_time.ToMilliseconds()),
-                    *(self._events[event.id].change, number),
-                )
+                (event.version, event.score, self._events[event.id].change, *EventColumns.of(event), number)
                 for number, event in latest
             ),
         )
+        self._write_parents()
         write_details(self._db, latest)
         ask_for_checks(self._db, self._eraser.bereft, self._latest, self._now_s)
+
+    def _write_parents(self) -> None:
+        for number, event in self._latest.items():
+            claimant = None if event.merged_into else claimant_of(self._db, number)
+            named = self._event(event.merged_into or event.story or event.id, event.stream).number
+            set_parent(self._db, number, claimant or named)
+        for number in sorted(self._claimed - self._latest.keys()):
+            [(status,)] = self._db.execute("SELECT status FROM events WHERE number = ?", (number,))
+            if status != Event.MERGED:
+                set_parent(self._db, number, claimant_of(self._db, number))
 
     def _first_deliveries(self, messages: Iterable[EventPosts]) -> Iterable[tuple[int, EventPosts]]:
         """Yields the messages whose posts are not stored yet, each with its event's number.
@@ -203,6 +223,7 @@ class Batch:
         ids: list[str] = []
         authors: list[str] = []
         texts: list[str] = []
+        references: list[str] = []
         times_ms: list[int] = []
         packed_rows, packed_tokens = bytearray(), bytearray()
         times_by_event: defaultdict[int, list[int]] = defaultdict(list)
@@ -213,6 +234,7 @@ class Batch:
             ids += posts.ids[:]
             authors += posts.authors[:]
             texts += posts.texts[:]
+            references += read_references(posts)
             times_ms += times
             times_by_event[event] += times
             packed_rows += posts.rows
@@ -232,6 +254,7 @@ class Batch:
             self._mark_posts(numbers, events, list(zip(streams, ids, texts, authors, strict=True)), gone)
         for place in gone:
             credited[place], shown[place], texts[place], terms[place] = None, None, "", ""
+            references[place] = ""
             self._eraser.bereft.add(events[place])
 
         keys = rows["key"].astype(np.int64).tolist()
@@ -239,6 +262,7 @@ class Batch:
         _insert(
             self._db, "posts", numbers, events, times_ms, keys, untimed, stored_s, ids, credited, shown, terms
         )
+        _insert(self._db, "post_references", [*compress(numbers, references)], [*filter(None, references)])
         # A row at a time, as the index flushes its buffer for each statement of several.
         self._db.executemany(
             "INSERT INTO post_index (rowid, document) VALUES (?, ?)",

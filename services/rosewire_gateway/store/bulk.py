@@ -4,7 +4,7 @@ import math
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 from xxhash import xxh3_64
 
@@ -58,6 +58,7 @@ class BulkWriter:
         self._posts: list[PlacedMessage] = []
         self._announcements: list[PlacedMessage] = []
         self._updates: dict[str, PlacedMessage] = {}
+        self._kept: list[PlacedMessage] = []
         self._noticed: set[int] = set()
 
     def add(self, message: Message) -> None:
@@ -72,14 +73,15 @@ class BulkWriter:
         elif isinstance(message, Deletion):
             self._noticed.add(mark_of(message))
         elif isinstance(message, Event) and message.status == Event.UPDATED:
+            self._pass_over_update(message)
             self._updates[message.id] = record
         else:
             self._announcements.append(record)
             if isinstance(message, Event) and message.status != Event.NEW:
-                self._updates.pop(message.id, None)
+                self._pass_over_update(message)
 
     def close(self) -> None:
-        self._flush(list(self._updates.values()))
+        self._flush([*self._kept, *self._updates.values()])
         self._db.executescript(LATE_INDEXES)
         if self._noticed or due_events(self._db):
             self._erase()
@@ -102,6 +104,12 @@ class BulkWriter:
                 self.close()
         finally:
             self.discard()
+
+    def _pass_over_update(self, later: Event) -> None:
+        """Forgets the event's waiting update, unless it lists a former lead that the later version does not."""
+        record = self._updates.pop(later.id, None)
+        if record and not set(cast(Event, record.message).former_leads) <= set(later.former_leads):
+            self._kept.append(record)
 
     def _erase(self) -> None:
         """Takes the notices, and leaves nothing in the file of what they withdraw."""

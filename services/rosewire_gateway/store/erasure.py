@@ -1,4 +1,4 @@
-"""Taking withdrawn posts' texts and authors out of every row, whether the notice comes before them or after."""
+"""Taking withdrawn posts' texts, authors and references out of every row, whenever the notice comes."""
 
 import json
 import sqlite3
@@ -122,6 +122,10 @@ class Eraser:
         self._db.executemany(
             """UPDATE posts SET author = zeroblob(length(CAST(author AS BLOB))),
             terms = zeroblob(length(terms)), text = zeroblob(length(CAST(text AS BLOB))) WHERE number = ?""",
+            [post[:1] for post in posts],
+        )
+        self._db.executemany(
+            "UPDATE post_references SET packed = zeroblob(length(CAST(packed AS BLOB))) WHERE post = ?",
             [post[:1] for post in posts],
         )
         unindex(self._db, posts)

@@ -52,7 +52,71 @@ CREATE TABLE word_checks (event INTEGER PRIMARY KEY, due_s INT, findings BLOB);
 CREATE INDEX word_checks_due ON word_checks (due_s) WHERE due_s NOT NULL;
 """
 
-CATEGORY_COLUMN = f"category INT NOT NULL DEFAULT {Event.OTHER}"
+STANDING = (Event.NEW, Event.UPDATED, Event.ENDED)
+# A story adds up its events' scores in whole steps, so that the sum does not depend on the order of arrival.
+SCORE_STEPS = 1_000_000
+
+# languages has a space on each side of each code. stories.py explains story and parent.
+ADDED_EVENT_COLUMNS = (
+    f"category INT NOT NULL DEFAULT {Event.OTHER}",
+    *("country TEXT", "lat REAL", "lon REAL", "languages TEXT", "story INT", "parent INT"),
+)
+
+
+def _shares(row: str, sign: str) -> str:
+    """Builds the statements that add an event's row to its story's sums, or take it off them."""
+    steps = f"CAST(round(max(min({row}.score, 1e9), -1e9) * {SCORE_STEPS}) AS INT)"
+    return f"""
+    UPDATE stories SET members = members {sign} 1,
+        event_count = event_count {sign} iif({row}.status IN {STANDING}, 1, 0),
+        size = size {sign} iif({row}.status IN {STANDING}, {row}.size, 0),
+        score = score {sign} iif({row}.status IN {STANDING}, {steps}, 0)
+    WHERE number = {row}.story;"""
+
+
+_OF_STORY = f"FROM events WHERE story = stories.number AND status IN {STANDING}"
+_BEST_FIRST = "ORDER BY events.score DESC, events.id DESC LIMIT 1"
+# Each of these is one step in an index, however many events the story has.
+_REFRESH_STORIES = f"""UPDATE stories SET
+    id = ifnull((SELECT id {_OF_STORY} AND parent IS NULL), (SELECT id {_OF_STORY} {_BEST_FIRST})),
+    first_ms = (SELECT min(first_ms) {_OF_STORY}), last_ms = (SELECT max(last_ms) {_OF_STORY})"""
+_DROP_EMPTY_STORY = "DELETE FROM stories WHERE number = old.story AND members = 0;"
+
+STORY_TABLES = f"""
+-- members counts all the rows of events that are in the story. The rest is of its standing events alone.
+-- id is the lead's, or NULL while no event stands. score is in SCORE_STEPS.
+CREATE TABLE stories (
+    number INTEGER PRIMARY KEY, members INT DEFAULT 0, id TEXT,
+    event_count INT DEFAULT 0, size INT DEFAULT 0, score INT DEFAULT 0, first_ms INT, last_ms INT
+);
+CREATE INDEX stories_by_score ON stories (score, id);
+CREATE INDEX stories_by_size ON stories (size, id);
+CREATE INDEX stories_by_first ON stories (first_ms, id);
+CREATE INDEX stories_by_last ON stories (last_ms, id);
+CREATE INDEX events_by_parent ON events (parent) WHERE parent NOT NULL;
+CREATE INDEX events_by_story ON events (story, parent);
+CREATE INDEX story_events_by_score ON events (story, score, id) WHERE status IN {STANDING};
+CREATE INDEX story_events_by_first ON events (story, first_ms, id) WHERE status IN {STANDING};
+CREATE INDEX story_events_by_last ON events (story, last_ms, id) WHERE status IN {STANDING};
+CREATE TRIGGER member_changed AFTER UPDATE OF story, parent, status, size, score, first_ms, last_ms ON events BEGIN
+    {_shares("old", "-")} {_shares("new", "+")} {_DROP_EMPTY_STORY}
+    {_REFRESH_STORIES} WHERE number IN (old.story, new.story);
+END;
+CREATE TRIGGER member_dropped AFTER DELETE ON events BEGIN
+    {_shares("old", "-")} {_DROP_EMPTY_STORY} {_REFRESH_STORIES} WHERE number = old.story;
+    UPDATE events SET parent = 0 WHERE parent = old.number;
+    DELETE FROM claims WHERE former = old.number OR event = old.number;
+END;
+-- Each former lead that an event has listed, with the last version that did so and that version's time.
+CREATE TABLE claims (former INT, event INT, version INT, time_ms INT, PRIMARY KEY (former, event)) WITHOUT ROWID;
+CREATE INDEX claims_by_event ON claims (event, version);
+"""
+
+REFERENCE_TABLE = """
+-- The posts that have references, packed as in rosewire_shared.messages.references. A delete leaves zeros.
+-- As a column of posts, it would make the rows of an upgraded database grow, and so move, when they are erased.
+CREATE TABLE post_references (post INTEGER PRIMARY KEY, packed TEXT);
+"""
 
 TABLES = f"""
 CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -68,7 +132,7 @@ CREATE TABLE sources (
 CREATE TABLE events (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stream TEXT NOT NULL, survivor INT, touched_s INT,
     version INT NOT NULL DEFAULT 0, status INT, size INT, score REAL, first_ms INT, last_ms INT, change INT,
-    {CATEGORY_COLUMN}
+    {", ".join(ADDED_EVENT_COLUMNS)}
 );
 CREATE INDEX events_by_survivor ON events (survivor);
 
@@ -98,7 +162,7 @@ INSERT INTO post_index (post_index, rank) VALUES ('usermerge', 2);
 CREATE TABLE volumes (event INTEGER PRIMARY KEY, untimed INT, step_ms INT, first INT, counts BLOB);
 -- The EventPosts that have been applied.
 CREATE TABLE deliveries (event INT, version INT, PRIMARY KEY (event, version)) WITHOUT ROWID;
-{DETAIL_TABLES}{NOTICE_TABLES}"""
+{DETAIL_TABLES}{NOTICE_TABLES}{STORY_TABLES}{REFERENCE_TABLE}"""
 
 NOT_DELETED = "typeof(text) = 'text'"
 

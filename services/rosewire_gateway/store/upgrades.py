@@ -19,10 +19,12 @@ from rosewire_gateway.store.marks import (
     spelt_marks,
 )
 from rosewire_gateway.store.schema import (
-    CATEGORY_COLUMN,
+    ADDED_EVENT_COLUMNS,
     DETAIL_TABLES,
     NOT_DELETED,
     NOTICE_TABLES,
+    REFERENCE_TABLE,
+    STORY_TABLES,
     TABLES,
     connect,
 )
@@ -37,8 +39,17 @@ _APPLICATION_ID = int.from_bytes(b"Rose")
 
 
 def _to_version_2(db: sqlite3.Connection) -> sqlite3.Connection:
-    """Upgrades version 1, which had no categories, knew notices by post id alone, and kept words outside the slots."""
-    db.execute(f"ALTER TABLE events ADD COLUMN {CATEGORY_COLUMN}")
+    """Upgrades version 1, which had no categories, places, stories or references.
+
+    It also knew notices by post id alone, and kept words outside the slots.
+    """
+    for column in ADDED_EVENT_COLUMNS:
+        db.execute(f"ALTER TABLE events ADD COLUMN {column}")
+    _run(
+        db,
+        f"""{STORY_TABLES}{REFERENCE_TABLE} INSERT INTO stories (number) SELECT DISTINCT survivor FROM events;
+        UPDATE events SET story = survivor, parent = nullif(survivor, number);""",
+    )
     _run(
         db,
         f"""ALTER TABLE quotes RENAME TO old_quotes; DROP INDEX quotes_by_event; {NOTICE_TABLES}

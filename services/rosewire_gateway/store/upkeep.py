@@ -28,6 +28,7 @@ def expire_posts(db: sqlite3.Connection, before_s: int) -> bool:
     if expired:
         unindex(db, [post for post in expired if isinstance(post[-1], str)])
         db.execute("DELETE FROM posts WHERE number <= ?", (expired[-1][0],))
+        db.execute("DELETE FROM post_references WHERE post <= ?", (expired[-1][0],))
     return len(expired) < _EXPIRED_POSTS
 
 

@@ -100,6 +100,7 @@ def _check_event(db: sqlite3.Connection, number: int, survivor: int, earlier: _F
         return earlier
     latest, details = versions[max(versions)], read_details(db, number)
     words: Words = dict.fromkeys(word for node in details.tree for word in node.words)
+    words |= dict.fromkeys(name for each in versions.values() for name in each.names)
     for each in (details, *versions.values()):
         words |= {keyword.word: keyword.term for keyword in (*each.words, *each.keywords)}
 
@@ -168,5 +169,6 @@ def _find_whole(word: str, text: str) -> int:
 
 def _drop(event: Event, words: Collection[str]) -> None:
     drop_words(event, words)
+    event.names[:] = [name for name in event.names if name not in words]
     if not event.posts:
         event.title = title_for(event, "")

@@ -65,7 +65,9 @@ def search(reading: StoreReading, parameters: Parameters) -> object:
     wanted = api.EventFilter(
         stream=parameters.get("stream"), categories=[category.upper()] if category else []
     )
-    request = api.SearchEventsRequest(query=parameters.get("q"), filter=wanted, page_size=MAX_PAGE_SIZE)
+    request = api.SearchEventsRequest(
+        query=parameters.get("q"), filter=wanted, words_only=True, page_size=MAX_PAGE_SIZE
+    )
     response = search_events(reading, request)
     said = {result.event.id: post_row(result.post) for result in response.results if result.HasField("post")}
     numbers = [find_event(reading, result.event.id).survivor for result in response.results]

@@ -14,20 +14,38 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class EventFilter(_message.Message):
-    __slots__ = ("stream", "statuses", "min_size", "start_time", "end_time", "categories")
+    __slots__ = ("stream", "statuses", "min_size", "start_time", "end_time", "categories", "story", "countries", "near", "languages")
     STREAM_FIELD_NUMBER: _ClassVar[int]
     STATUSES_FIELD_NUMBER: _ClassVar[int]
     MIN_SIZE_FIELD_NUMBER: _ClassVar[int]
     START_TIME_FIELD_NUMBER: _ClassVar[int]
     END_TIME_FIELD_NUMBER: _ClassVar[int]
     CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    STORY_FIELD_NUMBER: _ClassVar[int]
+    COUNTRIES_FIELD_NUMBER: _ClassVar[int]
+    NEAR_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     stream: str
     statuses: _containers.RepeatedScalarFieldContainer[_event_pb2.Event.Status]
     min_size: int
     start_time: _timestamp_pb2.Timestamp
     end_time: _timestamp_pb2.Timestamp
     categories: _containers.RepeatedScalarFieldContainer[_event_pb2.Event.Category]
-    def __init__(self, stream: _Optional[str] = ..., statuses: _Optional[_Iterable[_Union[_event_pb2.Event.Status, str]]] = ..., min_size: _Optional[int] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., categories: _Optional[_Iterable[_Union[_event_pb2.Event.Category, str]]] = ...) -> None: ...
+    story: str
+    countries: _containers.RepeatedScalarFieldContainer[str]
+    near: Circle
+    languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, stream: _Optional[str] = ..., statuses: _Optional[_Iterable[_Union[_event_pb2.Event.Status, str]]] = ..., min_size: _Optional[int] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., categories: _Optional[_Iterable[_Union[_event_pb2.Event.Category, str]]] = ..., story: _Optional[str] = ..., countries: _Optional[_Iterable[str]] = ..., near: _Optional[_Union[Circle, _Mapping]] = ..., languages: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Circle(_message.Message):
+    __slots__ = ("lat", "lon", "radius_km")
+    LAT_FIELD_NUMBER: _ClassVar[int]
+    LON_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_KM_FIELD_NUMBER: _ClassVar[int]
+    lat: float
+    lon: float
+    radius_km: float
+    def __init__(self, lat: _Optional[float] = ..., lon: _Optional[float] = ..., radius_km: _Optional[float] = ...) -> None: ...
 
 class ListEventsRequest(_message.Message):
     __slots__ = ("filter", "order", "page_size", "page_token")
@@ -67,27 +85,77 @@ class GetEventRequest(_message.Message):
     id: str
     def __init__(self, id: _Optional[str] = ...) -> None: ...
 
+class Story(_message.Message):
+    __slots__ = ("id", "lead", "top_events", "event_count", "size", "score", "first_time", "last_time")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    LEAD_FIELD_NUMBER: _ClassVar[int]
+    TOP_EVENTS_FIELD_NUMBER: _ClassVar[int]
+    EVENT_COUNT_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    FIRST_TIME_FIELD_NUMBER: _ClassVar[int]
+    LAST_TIME_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    lead: _event_pb2.Event
+    top_events: _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]
+    event_count: int
+    size: int
+    score: float
+    first_time: _timestamp_pb2.Timestamp
+    last_time: _timestamp_pb2.Timestamp
+    def __init__(self, id: _Optional[str] = ..., lead: _Optional[_Union[_event_pb2.Event, _Mapping]] = ..., top_events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., event_count: _Optional[int] = ..., size: _Optional[int] = ..., score: _Optional[float] = ..., first_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class ListStoriesRequest(_message.Message):
+    __slots__ = ("filter", "order", "page_size", "page_token")
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    ORDER_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    filter: EventFilter
+    order: ListEventsRequest.Order
+    page_size: int
+    page_token: str
+    def __init__(self, filter: _Optional[_Union[EventFilter, _Mapping]] = ..., order: _Optional[_Union[ListEventsRequest.Order, str]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListStoriesResponse(_message.Message):
+    __slots__ = ("stories", "next_page_token")
+    STORIES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    stories: _containers.RepeatedCompositeFieldContainer[Story]
+    next_page_token: str
+    def __init__(self, stories: _Optional[_Iterable[_Union[Story, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class GetStoryRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
 class SearchEventsRequest(_message.Message):
-    __slots__ = ("query", "filter", "page_size", "page_token")
+    __slots__ = ("query", "filter", "page_size", "page_token", "words_only")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    WORDS_ONLY_FIELD_NUMBER: _ClassVar[int]
     query: str
     filter: EventFilter
     page_size: int
     page_token: str
-    def __init__(self, query: _Optional[str] = ..., filter: _Optional[_Union[EventFilter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    words_only: bool
+    def __init__(self, query: _Optional[str] = ..., filter: _Optional[_Union[EventFilter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., words_only: _Optional[bool] = ...) -> None: ...
 
 class SearchEventsResponse(_message.Message):
     __slots__ = ("results", "next_page_token")
     class Result(_message.Message):
-        __slots__ = ("event", "post")
+        __slots__ = ("event", "post", "by_meaning")
         EVENT_FIELD_NUMBER: _ClassVar[int]
         POST_FIELD_NUMBER: _ClassVar[int]
+        BY_MEANING_FIELD_NUMBER: _ClassVar[int]
         event: _event_pb2.Event
         post: _post_pb2.Post
-        def __init__(self, event: _Optional[_Union[_event_pb2.Event, _Mapping]] = ..., post: _Optional[_Union[_post_pb2.Post, _Mapping]] = ...) -> None: ...
+        by_meaning: bool
+        def __init__(self, event: _Optional[_Union[_event_pb2.Event, _Mapping]] = ..., post: _Optional[_Union[_post_pb2.Post, _Mapping]] = ..., by_meaning: _Optional[bool] = ...) -> None: ...
     RESULTS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     results: _containers.RepeatedCompositeFieldContainer[SearchEventsResponse.Result]
@@ -204,24 +272,28 @@ class FindRelatedEventsRequest(_message.Message):
     def __init__(self, event_id: _Optional[str] = ..., filter: _Optional[_Union[EventFilter, _Mapping]] = ..., limit: _Optional[int] = ...) -> None: ...
 
 class MatchTextRequest(_message.Message):
-    __slots__ = ("text", "filter", "limit")
+    __slots__ = ("text", "filter", "limit", "words_only")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    WORDS_ONLY_FIELD_NUMBER: _ClassVar[int]
     text: str
     filter: EventFilter
     limit: int
-    def __init__(self, text: _Optional[str] = ..., filter: _Optional[_Union[EventFilter, _Mapping]] = ..., limit: _Optional[int] = ...) -> None: ...
+    words_only: bool
+    def __init__(self, text: _Optional[str] = ..., filter: _Optional[_Union[EventFilter, _Mapping]] = ..., limit: _Optional[int] = ..., words_only: _Optional[bool] = ...) -> None: ...
 
 class SimilarEvents(_message.Message):
     __slots__ = ("results",)
     class Result(_message.Message):
-        __slots__ = ("event", "similarity")
+        __slots__ = ("event", "similarity", "by_meaning")
         EVENT_FIELD_NUMBER: _ClassVar[int]
         SIMILARITY_FIELD_NUMBER: _ClassVar[int]
+        BY_MEANING_FIELD_NUMBER: _ClassVar[int]
         event: _event_pb2.Event
         similarity: float
-        def __init__(self, event: _Optional[_Union[_event_pb2.Event, _Mapping]] = ..., similarity: _Optional[float] = ...) -> None: ...
+        by_meaning: bool
+        def __init__(self, event: _Optional[_Union[_event_pb2.Event, _Mapping]] = ..., similarity: _Optional[float] = ..., by_meaning: _Optional[bool] = ...) -> None: ...
     RESULTS_FIELD_NUMBER: _ClassVar[int]
     results: _containers.RepeatedCompositeFieldContainer[SimilarEvents.Result]
     def __init__(self, results: _Optional[_Iterable[_Union[SimilarEvents.Result, _Mapping]]] = ...) -> None: ...

@@ -28,6 +28,7 @@ if _version_not_supported:
 
 class GatewayStub:
     """Wherever an event id is taken, the id of a merged event stands for its survivor.
+    An event's story is always the id of the present lead, and any of a story's events' ids stands for the story.
     Only GetEvent fills an event's words, embedding and tree.
     A page_size of 0 means 20, and over 200 means 200. The last page has no next_page_token.
     """
@@ -47,6 +48,16 @@ class GatewayStub:
                 '/rosewire.v1.Gateway/GetEvent',
                 request_serializer=rosewire_dot_v1_dot_gateway__pb2.GetEventRequest.SerializeToString,
                 response_deserializer=rosewire_dot_v1_dot_event__pb2.Event.FromString,
+                _registered_method=True)
+        self.ListStories = channel.unary_unary(
+                '/rosewire.v1.Gateway/ListStories',
+                request_serializer=rosewire_dot_v1_dot_gateway__pb2.ListStoriesRequest.SerializeToString,
+                response_deserializer=rosewire_dot_v1_dot_gateway__pb2.ListStoriesResponse.FromString,
+                _registered_method=True)
+        self.GetStory = channel.unary_unary(
+                '/rosewire.v1.Gateway/GetStory',
+                request_serializer=rosewire_dot_v1_dot_gateway__pb2.GetStoryRequest.SerializeToString,
+                response_deserializer=rosewire_dot_v1_dot_gateway__pb2.Story.FromString,
                 _registered_method=True)
         self.SearchEvents = channel.unary_unary(
                 '/rosewire.v1.Gateway/SearchEvents',
@@ -102,6 +113,7 @@ class GatewayStub:
 
 class GatewayServicer:
     """Wherever an event id is taken, the id of a merged event stands for its survivor.
+    An event's story is always the id of the present lead, and any of a story's events' ids stands for the story.
     Only GetEvent fills an event's words, embedding and tree.
     A page_size of 0 means 20, and over 200 means 200. The last page has no next_page_token.
     """
@@ -118,8 +130,21 @@ class GatewayServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListStories(self, request, context):
+        """To list all of a story's events, give ListEvents a filter with its id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetStory(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def SearchEvents(self, request, context):
-        """Events that are about the query's words, or have posts with all of them.
+        """Events that are about the query's words or have posts with all of them, and then those that match by meaning.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -200,6 +225,16 @@ def add_GatewayServicer_to_server(servicer, server):
                     request_deserializer=rosewire_dot_v1_dot_gateway__pb2.GetEventRequest.FromString,
                     response_serializer=rosewire_dot_v1_dot_event__pb2.Event.SerializeToString,
             ),
+            'ListStories': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListStories,
+                    request_deserializer=rosewire_dot_v1_dot_gateway__pb2.ListStoriesRequest.FromString,
+                    response_serializer=rosewire_dot_v1_dot_gateway__pb2.ListStoriesResponse.SerializeToString,
+            ),
+            'GetStory': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetStory,
+                    request_deserializer=rosewire_dot_v1_dot_gateway__pb2.GetStoryRequest.FromString,
+                    response_serializer=rosewire_dot_v1_dot_gateway__pb2.Story.SerializeToString,
+            ),
             'SearchEvents': grpc.unary_unary_rpc_method_handler(
                     servicer.SearchEvents,
                     request_deserializer=rosewire_dot_v1_dot_gateway__pb2.SearchEventsRequest.FromString,
@@ -260,6 +295,7 @@ def add_GatewayServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Gateway:
     """Wherever an event id is taken, the id of a merged event stands for its survivor.
+    An event's story is always the id of the present lead, and any of a story's events' ids stands for the story.
     Only GetEvent fills an event's words, embedding and tree.
     A page_size of 0 means 20, and over 200 means 200. The last page has no next_page_token.
     """
@@ -308,6 +344,60 @@ class Gateway:
             '/rosewire.v1.Gateway/GetEvent',
             rosewire_dot_v1_dot_gateway__pb2.GetEventRequest.SerializeToString,
             rosewire_dot_v1_dot_event__pb2.Event.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListStories(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rosewire.v1.Gateway/ListStories',
+            rosewire_dot_v1_dot_gateway__pb2.ListStoriesRequest.SerializeToString,
+            rosewire_dot_v1_dot_gateway__pb2.ListStoriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetStory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rosewire.v1.Gateway/GetStory',
+            rosewire_dot_v1_dot_gateway__pb2.GetStoryRequest.SerializeToString,
+            rosewire_dot_v1_dot_gateway__pb2.Story.FromString,
             options,
             channel_credentials,
             insecure,

@@ -29,6 +29,7 @@ GRPC_VERSION: str
 
 class GatewayStub:
     """Wherever an event id is taken, the id of a merged event stands for its survivor.
+    An event's story is always the id of the present lead, and any of a story's events' ids stands for the story.
     Only GetEvent fills an event's words, embedding and tree.
     A page_size of 0 means 20, and over 200 means 200. The last page has no next_page_token.
     """
@@ -39,8 +40,11 @@ class GatewayStub:
     def __new__(cls, channel: _aio.Channel) -> GatewayAsyncStub: ...
     ListEvents: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ListEventsRequest, _gateway_pb2.ListEventsResponse]
     GetEvent: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetEventRequest, _event_pb2.Event]
+    ListStories: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ListStoriesRequest, _gateway_pb2.ListStoriesResponse]
+    """To list all of a story's events, give ListEvents a filter with its id."""
+    GetStory: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetStoryRequest, _gateway_pb2.Story]
     SearchEvents: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.SearchEventsRequest, _gateway_pb2.SearchEventsResponse]
-    """Events that are about the query's words, or have posts with all of them."""
+    """Events that are about the query's words or have posts with all of them, and then those that match by meaning."""
     SearchPosts: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.SearchPostsRequest, _gateway_pb2.SearchPostsResponse]
     """Every post with all of the query's words, the last stored first."""
     ListPosts: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ListPostsRequest, _gateway_pb2.ListPostsResponse]
@@ -62,6 +66,7 @@ class GatewayStub:
 @_typing.type_check_only
 class GatewayAsyncStub(GatewayStub):
     """Wherever an event id is taken, the id of a merged event stands for its survivor.
+    An event's story is always the id of the present lead, and any of a story's events' ids stands for the story.
     Only GetEvent fills an event's words, embedding and tree.
     A page_size of 0 means 20, and over 200 means 200. The last page has no next_page_token.
     """
@@ -69,8 +74,11 @@ class GatewayAsyncStub(GatewayStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListEvents: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ListEventsRequest, _gateway_pb2.ListEventsResponse]  # type: ignore[assignment]
     GetEvent: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetEventRequest, _event_pb2.Event]  # type: ignore[assignment]
+    ListStories: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ListStoriesRequest, _gateway_pb2.ListStoriesResponse]  # type: ignore[assignment]
+    """To list all of a story's events, give ListEvents a filter with its id."""
+    GetStory: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetStoryRequest, _gateway_pb2.Story]  # type: ignore[assignment]
     SearchEvents: _aio.UnaryUnaryMultiCallable[_gateway_pb2.SearchEventsRequest, _gateway_pb2.SearchEventsResponse]  # type: ignore[assignment]
-    """Events that are about the query's words, or have posts with all of them."""
+    """Events that are about the query's words or have posts with all of them, and then those that match by meaning."""
     SearchPosts: _aio.UnaryUnaryMultiCallable[_gateway_pb2.SearchPostsRequest, _gateway_pb2.SearchPostsResponse]  # type: ignore[assignment]
     """Every post with all of the query's words, the last stored first."""
     ListPosts: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ListPostsRequest, _gateway_pb2.ListPostsResponse]  # type: ignore[assignment]
@@ -91,6 +99,7 @@ class GatewayAsyncStub(GatewayStub):
 
 class GatewayServicer(metaclass=_abc_1.ABCMeta):
     """Wherever an event id is taken, the id of a merged event stands for its survivor.
+    An event's story is always the id of the present lead, and any of a story's events' ids stands for the story.
     Only GetEvent fills an event's words, embedding and tree.
     A page_size of 0 means 20, and over 200 means 200. The last page has no next_page_token.
     """
@@ -110,12 +119,27 @@ class GatewayServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_event_pb2.Event, _abc.Awaitable[_event_pb2.Event]]: ...
 
     @_abc_1.abstractmethod
+    def ListStories(
+        self,
+        request: _gateway_pb2.ListStoriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.ListStoriesResponse, _abc.Awaitable[_gateway_pb2.ListStoriesResponse]]:
+        """To list all of a story's events, give ListEvents a filter with its id."""
+
+    @_abc_1.abstractmethod
+    def GetStory(
+        self,
+        request: _gateway_pb2.GetStoryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.Story, _abc.Awaitable[_gateway_pb2.Story]]: ...
+
+    @_abc_1.abstractmethod
     def SearchEvents(
         self,
         request: _gateway_pb2.SearchEventsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.SearchEventsResponse, _abc.Awaitable[_gateway_pb2.SearchEventsResponse]]:
-        """Events that are about the query's words, or have posts with all of them."""
+        """Events that are about the query's words or have posts with all of them, and then those that match by meaning."""
 
     @_abc_1.abstractmethod
     def SearchPosts(
