@@ -27,13 +27,17 @@ export class Catalogue {
   categories = [];
   // Streams with times share one clock, under the key null. Each of the others counts its own posts.
   #clocks = new Map();
+  #survivors = new Map();
 
   /** Take an answer of `source.events`: the whole catalogue, or only what has changed. */
   take({ events, ...facts }, isWhole) {
     Object.assign(this, facts);
-    if (isWhole) this.events.clear();
+    if (isWhole) [this.events, this.#survivors].forEach((known) => known.clear());
     for (const event of events) {
-      for (const id of event.formerIds) this.events.delete(id);
+      for (const id of event.formerIds) {
+        this.events.delete(id);
+        this.#survivors.set(id, event.id);
+      }
       this.events.set(event.id, event);
     }
     const distinct = (field) => [...new Set(Array.from(this.events.values(), (each) => each[field]))].sort();
@@ -45,6 +49,11 @@ export class Catalogue {
     }
     // A live system may also be replaying old posts, and then "now" is as far as the replay has come.
     if (this.live && Date.now() - this.#clocks.get(null) < DAY) this.#clocks.set(null, Date.now());
+  }
+
+  /** Gives an event by its id, or by that of one which has merged into it. */
+  entry(id) {
+    return this.events.get(this.#survivors.get(id) ?? id);
   }
 
   now(event) {

@@ -5,9 +5,10 @@ import { counted, formatDate, formatDuration, formatMoment, formatNumber, zoneNa
 import { failure, newsButton, notice } from "./notices.js";
 import {
   categoryTag,
+  eventItem,
+  particulars,
   postItem,
   section,
-  spottedTime,
   statusBadge,
   streamTag,
   titleOf,
@@ -16,9 +17,12 @@ import {
 import { postList } from "./post-list.js";
 import { eventAddress } from "./route.js";
 import { relatedEvents } from "./similarity.js";
+import { leadOf, storyMates } from "./stories.js";
 import { numbered, storyLine } from "./story-line.js";
 import { threads } from "./threads.js";
 import { describeStep, volumeChart } from "./volume-chart.js";
+
+const MATES_SHOWN = 5;
 
 export class EventPage {
   element = html("article", { class: "event" });
@@ -70,7 +74,9 @@ export class EventPage {
     if (event.id !== before.id) return this.#news.offer("This event has joined another. Show both as one");
     this.#drawFigures(event, story);
     const [developments, posts] = [event.developments - before.developments, event.size - before.size];
-    const isRetold = event.title !== before.title || event.category !== before.category;
+    const isRetold = ["title", "category", "place", "lead"].some(
+      (field) => `${event[field]}` !== `${before[field]}`,
+    );
     if (developments > 0) this.#news.offer(`Show ${counted(developments, "new development")}`);
     else if (posts > 0) this.#news.offer(`Show ${counted(posts, "new post")}`);
     else this.#news.offer(isRetold && "Show the latest");
@@ -97,6 +103,7 @@ export class EventPage {
       html("p", { class: "kicker" }, this.#badge, categoryTag(event), dated, streamTag(event, catalogue)),
       quoted("h1", { tabindex: -1 }, titleOf(event)),
       wordList(event.keywords, true),
+      particulars(event),
       this.#facts,
       story.volume && [this.#chart.element, html("p", { class: "hint" }, this.#chartHint)],
       this.#news.element,
@@ -104,7 +111,7 @@ export class EventPage {
         "div",
         { class: "columns" },
         html("div", { class: "lead" }, storyLine(event, story), typicalPosts(story)),
-        html("aside", {}, related(event, catalogue), threads(story.tree)),
+        html("aside", {}, restOfStory(event, catalogue), related(event, catalogue), threads(story.tree)),
         postList(this.#source, event),
       ),
     );
@@ -152,24 +159,28 @@ function typicalPosts({ typical }) {
   return typical.length > 0 && section("Typical posts", "These best sum up what people are saying.", posts);
 }
 
-function related(event, catalogue) {
-  const items = relatedEvents(event, catalogue.events.values()).map((other) =>
-    html(
-      "li",
-      {},
-      quoted("a", { href: eventAddress(other.id) }, titleOf(other)),
-      html(
-        "p",
-        { class: "byline" },
-        html("span", {}, counted(other.size, "post")),
-        spottedTime(other),
-        streamTag(other, catalogue),
-      ),
-    ),
+function restOfStory(event, catalogue) {
+  const items = storyMates(event, catalogue).map((other) => eventItem(other, catalogue));
+  const list = (some) => html("ul", { class: "story-events" }, some);
+  const more = html("summary", {}, counted(items.length - MATES_SHOWN, "more event"));
+  return (
+    items.length > 0 &&
+    section(
+      "In the same story",
+      null,
+      list(items.slice(0, MATES_SHOWN)),
+      items.length > MATES_SHOWN && html("details", { class: "rest" }, more, list(items.slice(MATES_SHOWN))),
+    )
   );
+}
+
+function related(event, catalogue) {
+  const lead = leadOf(event, catalogue);
+  const others = [...catalogue.events.values()].filter((other) => leadOf(other, catalogue) !== lead);
+  const items = relatedEvents(event, others).map((other) => eventItem(other, catalogue));
   const hint = items.length
     ? "People describe these in similar words."
-    : "No other event is described in similar words.";
+    : "No event of another story is described in similar words.";
   return section("Related events", hint, html("ul", { class: "related" }, items));
 }
 

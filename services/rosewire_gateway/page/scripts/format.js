@@ -46,3 +46,21 @@ export function formatDuration(length) {
 export function formatPosition(position, timed) {
   return timed ? formatMoment(position) : `post ${formatNumber(Math.round(position / ONE_POST))}`;
 }
+
+function namer(type) {
+  const names = new Intl.DisplayNames("en", { type });
+  return (code) => {
+    try {
+      return names.of(code);
+    } catch {
+      return code;
+    }
+  };
+}
+
+const countryName = namer("region");
+export const languageName = namer("language");
+
+export function placeName([name, country]) {
+  return [...new Set([name, countryName(country)])].filter(Boolean).join(", ");
+}

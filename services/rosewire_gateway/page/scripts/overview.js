@@ -7,7 +7,8 @@ import { eventMap } from "./event-map.js";
 import { counted, formatNumber, formatPosition, formatSpan, zoneName } from "./format.js";
 import { explanation, newsButton, notice } from "./notices.js";
 import { overviewAddress } from "./route.js";
-import { periodOf, select } from "./selection.js";
+import { periodOf, select, storiesOf } from "./selection.js";
+import { leadOf } from "./stories.js";
 import { extent, timePlot } from "./time-plot.js";
 
 // A change of order further down is not worth offering.
@@ -20,6 +21,7 @@ export class Overview {
   #choices = {};
   #search = { found: new Map(), remark: "" };
   #shown = [];
+  #top = "";
   #list = null;
   #summary = html("header", { class: "summary" });
   #plotHint = html("p", { class: "hint" });
@@ -68,10 +70,15 @@ export class Overview {
     if (!this.#plot.element.matches(":hover, :focus-within")) this.#drawPlot(results);
     const seen = new Set(this.#shown.map(({ event }) => event.id));
     const arrived = results.filter(({ event }) => !seen.has(event.id)).length;
-    const top = (some) =>
-      JSON.stringify(some.slice(0, WATCHED_ROWS).map(({ event }) => [event.id, event.title, event.category]));
-    const hasChanged = results.length !== this.#shown.length || top(results) !== top(this.#shown);
+    const hasChanged = results.length !== this.#shown.length || this.#topOf(results) !== this.#top;
     this.#news.offer(arrived ? `Show ${counted(arrived, "new event")}` : hasChanged && "Show the latest");
+  }
+
+  /** Sums up what the first rows would say. */
+  #topOf(results) {
+    const stories = storiesOf(results, this.#catalogue, this.#choices).slice(0, WATCHED_ROWS);
+    const said = ({ id, title, category, place }) => [id, title, category, place];
+    return JSON.stringify(stories.map((story) => [said(story.results[0].event), story.results.length]));
   }
 
   #choose(changed) {
@@ -99,6 +106,7 @@ export class Overview {
     const [catalogue, choices] = [this.#catalogue, this.#choices];
     const results = (this.#shown = select(catalogue, choices, this.#search.found));
     const isEmpty = (this.#tools.hidden = this.#summary.hidden = !catalogue.events.size);
+    this.#top = this.#topOf(results);
     this.#news.offer(null);
     this.#list = null;
     if (isEmpty) return fill(this.#body, noEvents(catalogue));
@@ -118,7 +126,7 @@ export class Overview {
         ),
       );
     } else {
-      this.#list = eventList(results, catalogue);
+      this.#list = eventList(storiesOf(results, catalogue, choices), catalogue);
       fill(this.#body, this.#list.elements);
     }
   }
@@ -165,11 +173,14 @@ export class Overview {
   }
 }
 
-function summary({ events, total, live }) {
+function summary(catalogue) {
+  const { events, total, live } = catalogue;
   const all = [...events.values()];
+  const stories = new Set(all.map((event) => leadOf(event, catalogue))).size;
   const times = all.filter(isTimed).flatMap((event) => [event.firstTime ?? event.lastTime, event.lastTime]);
   const posts = all.reduce((sum, { size }) => sum + size, 0);
   const facts = [
+    stories < all.length && `in ${formatNumber(stories)} ${stories === 1 ? "story" : "stories"}`,
     times.length && formatSpan(...extent(times)),
     `${counted(posts, "post")} about them`,
     times.length && zoneName(),

@@ -1,7 +1,7 @@
 // Small pieces that several views show.
 import { html, quoted, svg } from "./dom.js";
-import { formatMoment, formatNumber } from "./format.js";
-import { overviewAddress } from "./route.js";
+import { counted, formatMoment, formatNumber, languageName, placeName } from "./format.js";
+import { eventAddress, overviewAddress } from "./route.js";
 
 export const STATUSES = {
   new: ["New", "Spotted in the last half hour"],
@@ -55,6 +55,37 @@ export function wordList(words, areLinks = false) {
   );
 }
 
+/** Says where it happened, whom it names and in which languages, as far as those are known. */
+export function particulars({ place, names, languages }) {
+  const listed = (texts) => texts.map((text, index) => [index > 0 && ", ", quoted("bdi", {}, text)]);
+  const items = [
+    ["Place", place ? [placeName(place)] : []],
+    ["Names", names],
+    ["Languages", languages.map(languageName)],
+  ].filter(([, texts]) => texts.length);
+  const item = ([label, texts]) =>
+    html("div", { class: label.toLowerCase() }, html("dt", {}, label), html("dd", {}, listed(texts)));
+  return items.length > 0 && html("dl", { class: "particulars" }, items.map(item));
+}
+
+/** Makes a list's item that links to an event. */
+export function eventItem(event, catalogue) {
+  return html(
+    "li",
+    {},
+    quoted("a", { href: eventAddress(event.id) }, titleOf(event)),
+    html(
+      "p",
+      { class: "byline" },
+      html("span", {}, counted(event.size, "post")),
+      spottedTime(event),
+      event.place && quoted("bdi", {}, placeName(event.place)),
+      event.languages.length > 0 && html("span", {}, languageName(event.languages[0])),
+      streamTag(event, catalogue),
+    ),
+  );
+}
+
 export function sparkline(volume) {
   const [width, height] = [132, 36];
   const drawing = svg("svg", {
@@ -93,13 +124,21 @@ export function postText(text) {
   );
 }
 
-export function byline([id, , author, time], ...more) {
+/** Links to a post where it was published, if its address is a web page's. The link shows where it leads. */
+function postLink(url) {
+  const address = /^https?:\/\//i.test(url ?? "") && URL.canParse(url) && new URL(url);
+  const attributes = { class: "original", href: address.href, target: "_blank", rel: "noopener noreferrer" };
+  return address && html("a", attributes, `Open on ${address.host}`);
+}
+
+export function byline([id, , author, time, url], ...more) {
   return html(
     "p",
     { class: "byline", title: `Post ${id}` },
     time !== null && timeElement(time, "Posted"),
     author && quoted("bdi", { class: "author" }, author),
     more,
+    postLink(url),
   );
 }
 

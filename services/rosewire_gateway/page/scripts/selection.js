@@ -1,14 +1,21 @@
 // Which events the reader has asked for, and in what order. `choices` are the address's parameters.
 import { firstPosition, isTimed, lastPosition, peakPosition } from "./catalogue.js";
-import { HOUR } from "./format.js";
+import { HOUR, placeName } from "./format.js";
 import { fold, matcher } from "./matching.js";
+import { gatherStories } from "./stories.js";
 import { plottable } from "./time-plot.js";
 
+const plus = (a, b) => a + b;
+const later = (a, b) => Math.max(a, b);
+// Heats are logarithms.
+const plusHeat = (a, b) => Math.max(a, b) + Math.log2(1 + 2 ** -Math.abs(a - b || 0));
+
+// Each has a name, a measure of an event, and how the measures of a story's events combine.
 export const ORDERS = new Map([
-  ["now", ["Happening now", (event, catalogue) => catalogue.heat(event)]],
-  ["top", ["Most important", (event) => event.score]],
-  ["newest", ["Newest first", (event) => event.detectTime ?? firstPosition(event)]],
-  ["size", ["Most posts", (event) => event.size]],
+  ["now", ["Happening now", (event, catalogue) => catalogue.heat(event), plusHeat]],
+  ["top", ["Most important", (event) => event.score, plus]],
+  ["newest", ["Newest first", (event) => event.detectTime ?? firstPosition(event), later]],
+  ["size", ["Most posts", (event) => event.size, plus]],
 ]);
 
 export function orderOf(choices, catalogue) {
@@ -39,7 +46,7 @@ export function select(catalogue, choices, found) {
   const results = [];
   for (const event of events.filter(passes)) {
     // Events about the words come before those that merely mention them.
-    const isAbout = !matches || matches(fold(`${event.title} ${event.keywords.join(" ")}`));
+    const isAbout = !matches || matches(fold(shownWords(event)));
     if (isAbout || found.has(event.id)) {
       results.push({
         event,
@@ -50,4 +57,13 @@ export function select(catalogue, choices, found) {
     }
   }
   return results.sort((a, b) => b.isAbout - a.isAbout || b.rank - a.rank || b.event.score - a.event.score);
+}
+
+/** Gathers what `select` gave into stories, in the order that the reader has chosen. */
+export function storiesOf(results, catalogue, choices) {
+  return gatherStories(results, catalogue, ORDERS.get(orderOf(choices, catalogue))[2]);
+}
+
+function shownWords({ title, keywords, names, place }) {
+  return [title, ...keywords, ...names, place ? placeName(place) : ""].join(" ");
 }

@@ -1,31 +1,34 @@
-// How alike two events are in wording: the cosine of their embeddings.
+// How alike two events are: the cosine of their embeddings.
 import { fold } from "./matching.js";
 
 // Unrelated events have cosines of about ±0.1, so a low one counts only if they also share a keyword.
 const SURE_COSINE = 0.45;
 const LIKELY_COSINE = 0.18;
 const MOST_RELATED = 5;
-const unitVectors = new WeakMap();
+const vectors = new WeakMap();
 
-function unitVector(event) {
-  if (!unitVectors.has(event)) {
+function vectorOf(event) {
+  if (!vectors.has(event)) {
     const bytes = atob(event.direction);
-    const vector = new Float32Array(bytes.length);
-    for (let index = 0; index < bytes.length; index++) vector[index] = (bytes.charCodeAt(index) << 24) >> 24;
-    const length = Math.hypot(...vector) || 1;
-    unitVectors.set(
-      event,
-      vector.map((value) => value / length),
-    );
+    const vector = new Int8Array(2 * bytes.length);
+    for (let axis = 0; axis < vector.length; axis++) {
+      vector[axis] = (bytes.charCodeAt(axis >> 1) << (axis % 2 ? 28 : 24)) >> 28;
+    }
+    vectors.set(event, vector);
   }
-  return unitVectors.get(event);
+  return vectors.get(event);
 }
 
+// An event from version 0.1.0 has only the first axes, so it is compared on those alone.
 function cosineOf(first, second) {
-  const [a, b] = [unitVector(first), unitVector(second)];
-  let sum = 0;
-  if (a.length === b.length) for (let index = 0; index < a.length; index++) sum += a[index] * b[index];
-  return sum;
+  const [a, b] = [vectorOf(first), vectorOf(second)];
+  let [product, squareA, squareB] = [0, 0, 0];
+  for (let axis = Math.min(a.length, b.length) - 1; axis >= 0; axis--) {
+    product += a[axis] * b[axis];
+    squareA += a[axis] * a[axis];
+    squareB += b[axis] * b[axis];
+  }
+  return product / (Math.sqrt(squareA * squareB) || 1);
 }
 
 /** Their cosine if they are related, or else 0. */

@@ -1,0 +1,58 @@
+// Gathering events into their stories.
+import { volumeEnd } from "./catalogue.js";
+
+const SUMMED_STEPS = 48;
+
+/** Gives the id of the event's present lead. An entry can be older than its lead's, so the leads are followed. */
+export function leadOf(event, catalogue) {
+  const passed = new Set();
+  let id = event.lead;
+  while (!passed.has(id)) {
+    passed.add(id);
+    id = catalogue.entry(id)?.lead ?? id;
+  }
+  return id;
+}
+
+/** Gives the other events of this one's story: the lead, and then the best first. */
+export function storyMates(event, catalogue) {
+  const lead = leadOf(event, catalogue);
+  return [...catalogue.events.values()]
+    .filter((other) => other.id !== event.id && leadOf(other, catalogue) === lead)
+    .sort((a, b) => (b.id === lead) - (a.id === lead) || b.score - a.score);
+}
+
+/**
+ * Gathers ranked results into ranked stories. Each has only the given results, and `combine` makes its rank of theirs.
+ * Its first result speaks for it: the lead, unless that is missing or fits a search less well than another.
+ */
+export function gatherStories(results, catalogue, combine) {
+  const groups = new Map();
+  for (const result of results) {
+    const lead = leadOf(result.event, catalogue);
+    if (!groups.has(lead)) groups.set(lead, []);
+    const group = groups.get(lead);
+    if (result.event.id === lead && (result.isAbout || !group[0]?.isAbout)) group.unshift(result);
+    else group.push(result);
+  }
+  return Array.from(groups.values(), (own) => ({
+    results: own,
+    rank: own.map(({ rank }) => rank).reduce(combine),
+  })).sort((a, b) => b.results[0].isAbout - a.results[0].isAbout || b.rank - a.rank);
+}
+
+/** Adds up events' volumes, in no more steps than a sparkline can show. */
+export function summedVolume(events) {
+  const volumes = events.map(({ volume }) => volume).filter(Boolean);
+  if (volumes.length < 2) return volumes[0];
+  const start = Math.min(...volumes.map((volume) => volume.start));
+  const end = Math.max(...volumes.map(volumeEnd));
+  const step = Math.max((end - start) / SUMMED_STEPS, ...volumes.map((volume) => volume.step));
+  const counts = new Array(Math.ceil((end - start) / step)).fill(0);
+  for (const volume of volumes) {
+    volume.counts.forEach((count, index) => {
+      counts[Math.floor((volume.start + volume.step * index - start) / step)] += count;
+    });
+  }
+  return { start, step, counts };
+}
