@@ -1,8 +1,6 @@
-import itertools
-
 import pytest
 
-from gateway_messages import development, event, event_posts, post
+from gateway_messages import LiveGateway, development, event, event_posts, post
 from rosewire_gateway.store.bulk import BulkWriter
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.v1.feeds_pb2 import Deletion
@@ -51,6 +49,13 @@ def test_a_deleted_post_takes_its_references_and_the_names_that_only_it_had(gate
 def test_a_finished_runs_file_has_no_references_of_a_deleted_post(tmp_path):
     for notices in ([], [Deletion(id="linked")]):
         with BulkWriter(tmp_path / "rosewire.db", DetectionSettings()) as database:
-            for message in itertools.chain(MESSAGES, notices):
+            for message in [*MESSAGES, *notices]:
                 database.add(message)
         assert (b"telltale" in (tmp_path / "rosewire.db").read_bytes().lower()) == (not notices)
+
+
+def test_publish_hands_the_references_to_the_feed(tmp_path):
+    fed = []
+    with LiveGateway(tmp_path, publish=fed.extend) as gateway:
+        gateway.client.publish(POSTS)
+    assert fed == POSTS

@@ -23,6 +23,8 @@ _EMBEDDINGS_AT_ONCE = 4096
 _LEAST_SHARED_TERMS = 2
 # Any text has some words that mean the same as some of an event's. Below this, that is all they have in common.
 _LEAST_SIMILARITY_BY_MEANING = 0.2
+# So many events are scored by meaning, beyond those asked for. More miss fewer, and take longer.
+_SCORED_BY_MEANING = 40
 
 
 def find_related_events(reading: StoreReading, request: api.FindRelatedEventsRequest) -> api.SimilarEvents:
@@ -72,7 +74,7 @@ def match_text(reading: StoreReading, request: api.MatchTextRequest) -> api.Simi
         known, ceiling = {fit.number for fit in worded}, results[-1].similarity if results else 1
         meant = [
             (min(fit.similarity, ceiling), fit.number)
-            for fit in fits(reading, shares, stand_ins, condition)
+            for fit in fits(reading, shares, stand_ins, condition, most=_SCORED_BY_MEANING + limit)
             if fit.number not in known
             and fit.shared >= least_shared
             and fit.similarity >= _LEAST_SIMILARITY_BY_MEANING

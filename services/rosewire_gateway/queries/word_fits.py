@@ -41,10 +41,11 @@ def fits(
     stand_ins: StandIns,
     condition: Condition,
     needs_all: bool = False,
+    most: int = MAX_PAGE_SIZE,
 ) -> list[Fit]:
     """Scores the events that have a stand-in for any term or, with `needs_all`, for each. The best comes first.
 
-    Only the index's best MAX_PAGE_SIZE are scored.
+    Only the `most` likeliest are scored: by the index's ranking or, with `needs_all`, by their own score.
     """
     meant: dict[int, tuple[float, int]] = {}
     for term, others in stand_ins.items():
@@ -57,7 +58,7 @@ def fits(
         f"""SELECT id, number, words FROM (
             SELECT id, number FROM event_index CROSS JOIN events ON number = event_index.rowid
             WHERE event_index MATCH ? AND {condition.sql}
-            ORDER BY {"score DESC, id" if needs_all else "bm25(event_index)"} LIMIT {MAX_PAGE_SIZE}
+            ORDER BY {"score DESC, id" if needs_all else "bm25(event_index)"} LIMIT {min(most, MAX_PAGE_SIZE)}
         ) CROSS JOIN details ON event = number""",
         (expression, *condition.values),
     )

@@ -55,7 +55,8 @@ def set_parent(db: sqlite3.Connection, event: int, parent: int | None) -> None:
     if parent == former:
         return
     update = "UPDATE events SET parent = ? WHERE number = ?"
-    db.execute(update, (parent if is_within else None, event))
+    if is_within or former is not None:
+        db.execute(update, (parent if is_within else None, event))
     if former and (parted := _smaller_side(db, event, former)):
         start_story(db, parted)
     if parent and not is_within:

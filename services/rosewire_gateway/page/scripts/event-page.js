@@ -167,7 +167,7 @@ function restOfStory(event, catalogue) {
     items.length > 0 &&
     section(
       "In the same story",
-      null,
+      "A news desk would file these with it.",
       list(items.slice(0, MATES_SHOWN)),
       items.length > MATES_SHOWN && html("details", { class: "rest" }, more, list(items.slice(MATES_SHOWN))),
     )
