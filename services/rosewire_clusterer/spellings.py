@@ -6,7 +6,7 @@ import numpy as np
 
 from rosewire_clusterer.singles import Single, records_of
 from rosewire_clusterer.tuning import COMPANY_SHARE, SPELLING_SAMPLES
-from rosewire_shared.kernels.compiled import Array, inner_kernel, kernel
+from rosewire_shared.kernels.compiled import Array, also_kernel, inner_kernel, kernel
 from rosewire_shared.kernels.key_table import ABSENT, lookup, table_of
 from rosewire_shared.messages.rows import FRAGMENT, HASHTAG, MENTION, PART
 from rosewire_shared.text.characters import codes_of
@@ -54,7 +54,7 @@ def _find_spans(
                 continue
             if filled[term] == 0:
                 first_users[term] = post
-            is_shared[term] |= _are_independent(rows[first_users[term]], rows[post])
+            is_shared[term] |= are_independent(rows[first_users[term]], rows[post])
             if filled[term] == 0 or (form == 0 and forms[term]):
                 filled[term], forms[term] = 0, form
             if filled[term] < SPELLING_SAMPLES and form == forms[term]:
@@ -68,8 +68,8 @@ def _find_spans(
     return spans
 
 
-@inner_kernel
-def _are_independent(first: Any, second: Any) -> bool:
+@also_kernel
+def are_independent(first: Any, second: Any) -> bool:
     """Of two ROWs: whether they have different openings, and are not known to have one author."""
     return bool(first.opening != second.opening and (first.author != second.author or first.author == 0))
 
