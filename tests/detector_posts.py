@@ -23,7 +23,7 @@ def hashed(text):
 def posts_of(texts, step_ms=10_000, start_ms=START_MS, authors=None, flags=0):
     authors = authors or [""] * len(texts)
     rows = [
-        (index, index, 0, hashed(" ".join(text.split()[:3])), hashed(author), len(text.split()), flags, 0)
+        (index, index, 0, hashed(" ".join(text.split()[:3])), hashed(author), len(text.split()), 0, flags, 0)
         for index, (text, author) in enumerate(zip(texts, authors, strict=True))
     ]
     tokens = [

@@ -4,10 +4,12 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
 
 import synthetic
+from dispatches import CHINESE_QUAKE, CUP_FINAL, QUAKE, told
 from kafka_harness import PATIENCE_S, metric, wait_for
 from rosewire.engine.pipeline import Pipeline
 from rosewire.readers import to_feed
@@ -27,7 +29,24 @@ def story(stream, minutes=300):
         words, later = synthetic.event_words(name), synthetic.event_words(f"{name} later")
         groups.append(synthetic.event(name, 40, start, 30, words, stream))
         groups.append(synthetic.event(f"{name}b", 20, start + 30, 20, words[:4] + later[:3], stream))
-    return synthetic.in_time_order(*groups)
+    # These give places, two languages, a story of several events, and replies.
+    abroad = [
+        *told(QUAKE, "Chengdu", f"{stream}en", 20, 30, 100),
+        *told(CHINESE_QUAKE, "成都", f"{stream}zh", 20, 30, 100),
+        *told(CUP_FINAL, "Glasgow", f"{stream}home", 15, 60, 40),
+        *told(CUP_FINAL, "Istanbul", f"{stream}away", 15, 60, 40),
+    ]
+    replies = [
+        replace(
+            post,
+            id=f"re-{post.id}",
+            text="so sorry",
+            time=post.time + timedelta(minutes=25),
+            reply_to=post.id,
+        )
+        for post in abroad[::4]
+    ]
+    return synthetic.in_time_order(*groups, [replace(post, stream=stream) for post in abroad + replies])
 
 
 def outcome(messages):

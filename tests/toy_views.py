@@ -10,7 +10,7 @@ from rosewire_shared.views.contract import opinion
 from sparse_rows import word_rows
 
 
-def _tags(self, posts):
+def _tags(self, posts, knowledge):
     return word_rows([{int(author): 1} if author else {} for author in posts.authors])
 
 
@@ -31,6 +31,7 @@ class SameAuthor(NamedTuple):
     """Joins nodes that have an author in common."""
 
     weight: float = 1.0
+    least_posts: int = 1
 
     tags, summarise, merge = _tags, _summarise, _merge
 

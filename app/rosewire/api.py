@@ -185,7 +185,7 @@ def _settings(tick: str | timedelta | None, others: dict[str, Any]) -> Detection
 
 def _news(results: Iterable[Result]) -> list[Event | Development]:
     return [
-        to_event(event_record(result))
+        to_event(event_record(result) | {"former_leads": result.former_leads[:]})
         if isinstance(result, event_pb2.Event)
         else to_development(development_record(result))
         for result in results

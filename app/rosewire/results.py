@@ -58,6 +58,9 @@ class Event:
     names: tuple[str, ...] = ()  # People and organisations, the most named first.
     languages: tuple[str, ...] = ()  # ISO 639 codes, the most used first.
     story: str = ""  # The id of its story's lead event, which is its own if it leads or is alone.
+    former_leads: tuple[
+        str, ...
+    ] = ()  # From a `Detector`: ended leads, whose stories are now part of this one's.
 
     def __post_init__(self) -> None:
         if not self.story:

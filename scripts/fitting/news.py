@@ -51,6 +51,9 @@ class _Recording(Profile):
                 judged.append((self.make_up_of(words, posts), is_real, waiting[0].id))
                 return is_real and len(posts) >= _POSTS_BEFORE_ANNOUNCING
 
+            def is_follow_up(self, waiting):
+                return False
+
             def substance_of(self, words, posts):
                 return 1.0
 

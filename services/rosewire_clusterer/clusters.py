@@ -1,9 +1,11 @@
 """One tick's embedded trees, read and clustered."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from rosewire_clusterer.tracking import LeafNews
-from rosewire_clusterer.tuning import NODE_WORDS, ClusterTuning
+from rosewire_clusterer.tuning import NODE_WORDS
 from rosewire_shared.kernels.compiled import Array, kernel
 from rosewire_shared.messages.trees import EMBEDDING_SIZE, NODE, NONE
 from rosewire_shared.messages.word_rows import WORD
@@ -24,11 +26,14 @@ class EmbeddedTrees:
         self._terms = np.frombuffer(self._words, WORD)["term"]
         self._starts = np.frombuffer(part.words.offsets, np.int64).tolist()
 
-    def clusters(self, tuning: ClusterTuning) -> list[list[LeafNews]]:
-        roots = self.nodes["root"][self.leaf_nodes]
-        return self.grouped([np.flatnonzero(roots == root) for root in np.unique(roots)])
+    def clusters(self) -> list[list[LeafNews]]:
+        """Gives the leaves of each tree."""
+        trees: dict[int, list[int]] = {}
+        for position, root in enumerate(self.nodes["root"][self.leaf_nodes].tolist()):
+            trees.setdefault(root, []).append(position)
+        return self.grouped(trees.values())
 
-    def grouped(self, clusters: list[Array]) -> list[list[LeafNews]]:
+    def grouped(self, clusters: Iterable[Iterable[int]]) -> list[list[LeafNews]]:
         """The leaves at these positions among the leaves."""
         ids, sizes = self.nodes["leaf"].tolist(), self.nodes["size"].tolist()
         words, starts, width = self._words, self._starts, WORD.itemsize
@@ -36,7 +41,7 @@ class EmbeddedTrees:
             (ids[node], sizes[node], words[starts[node] * width : starts[node + 1] * width])
             for node in self.leaf_nodes.tolist()
         ]
-        return [[news[position] for position in cluster.tolist()] for cluster in clusters]
+        return [[news[position] for position in cluster] for cluster in clusters]
 
     def above(self, leaves: Array, first_place: int, embedding: Array) -> list[ShownNode]:
         """The rose trees of these leaf ids alone, from the roots down. Adds the leaves' vectors to `embedding`."""

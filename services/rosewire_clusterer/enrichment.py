@@ -1,4 +1,4 @@
-"""The one step that works out what an event is about: its category, keywords, typical posts and title."""
+"""The one step that works out what an event is about: its category, keywords, title, names, languages and place."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, cast
@@ -8,16 +8,26 @@ import numpy as np
 from rosewire_clusterer.category import chances_of, meaning_of
 from rosewire_clusterer.clusters import EmbeddedTrees
 from rosewire_clusterer.description import describe, describe_without
+from rosewire_clusterer.names import names_in
 from rosewire_clusterer.newsworthiness import Judge
 from rosewire_clusterer.singles import Single, quotable, quote, records_of, restored_singles, singles_state
-from rosewire_clusterer.tuning import GROWTH_TO_ENRICH, JUDGED_POSTS, NEWS_VALUES
+from rosewire_clusterer.sketch import Sketch
+from rosewire_clusterer.story_tuning import GROWTH_TO_REGROUP
+from rosewire_clusterer.subject import scaled, subject_of
+from rosewire_clusterer.tuning import GROWTH_TO_ENRICH, JUDGED_POSTS, LANGUAGE_SHARE, NEWS_VALUES
 from rosewire_clusterer.typical import typical_posts
 from rosewire_shared.kernels.compiled import Array
+from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.knowledge.vectors import DIMENSIONS
 from rosewire_shared.messages.categories import CATEGORIES, CATEGORY_NUMBERS
 from rosewire_shared.messages.quotations import drop_borrowed_words, title_for
+from rosewire_shared.messages.trees import EMBEDDING_SIZE
+from rosewire_shared.messages.word_rows import WORD
+from rosewire_shared.places.choice import place_of
 from rosewire_shared.runtime.snapshot import State, typed
 from rosewire_shared.v1.event_pb2 import Event
+from rosewire_shared.views.meaning import languages_among
+from rosewire_shared.views.places import mentions_among
 
 
 class Evidence(NamedTuple):
@@ -29,36 +39,78 @@ class Evidence(NamedTuple):
     judge: Judge
 
 
+def locate(event: Event, sketch: Sketch, knowledge: Knowledge) -> None:
+    """Sets the place that the sketch's posts support, or none."""
+    event.ClearField("place")
+    if place := place_of(knowledge.gazetteer, mentions_among(sketch.tags), sketch.size):
+        event.place.CopyFrom(place)
+
+
+def keep_names_in(event: Event, recent: list[Single], knowledge: Knowledge) -> None:
+    """After a delete notice: finds the names afresh, unless the standing posts still bear them all out."""
+    standing = "\n".join(post.text for post in recent)
+    if not all(name in standing for name in event.names):
+        event.names[:] = names_in(recent, knowledge.gazetteer)
+
+
 class Enrichment:
     """Writes into one event's message, and remembers what that needs from one time to the next."""
 
     def __init__(self) -> None:
         self.typical: list[Single] = []
         self.worth = 0.0  # The event's score for each of its posts.
-        self._described_size = 0  # The event's size when it was last enriched.
+        self.size = 0  # The event's posts, but for followers, which do not say what it is about.
+        self._described_size = self._sketched_size = (
+            0  # That number at the last `apply`, and at the last `sketch`.
+        )
         self._substance = 0.0
         self._meaning = np.zeros(DIMENSIONS, np.float32)
+        self._subject = b""
         self._spellings: dict[int, str] = {}
 
-    def is_due(self, event: Event) -> bool:
-        return event.size >= (1 + GROWTH_TO_ENRICH) * self._described_size
+    @property
+    def is_due(self) -> bool:
+        return self.size >= (1 + GROWTH_TO_ENRICH) * self._described_size
 
     def apply(self, event: Event, evidence: Evidence, recent: list[Single]) -> None:
         if sample := (recent or self.typical)[-JUDGED_POSTS:]:
             self._assess(event, evidence, sample)
-        posts, self._described_size = quotable(self.typical + recent), event.size
+        posts, self._described_size = quotable(self.typical + recent), self.size
         self._choose_typical(event, evidence.words, posts)
         describe(event, evidence.words, evidence.leaves, evidence.parts, posts, self._spellings, self.typical)
         self._entitle(event)
 
     def _assess(self, event: Event, evidence: Evidence, sample: list[Single]) -> None:
-        """Sets the category and the worth. Each sample speaks for the posts since the last."""
-        new_share, knowledge = 1 - self._described_size / event.size, evidence.judge.knowledge
+        """Sets the category, the worth and the subject. Each sample speaks for the posts since the last."""
+        new_share, knowledge = 1 - self._described_size / self.size, evidence.judge.knowledge
+        tokens = records_of(sample)[1]
         self._substance += new_share * (evidence.judge.substance_of(evidence.words, sample) - self._substance)
-        self._meaning += new_share * (meaning_of(records_of(sample)[1], knowledge.vectors) - self._meaning)
+        self._meaning += new_share * (meaning_of(tokens, knowledge.vectors) - self._meaning)
+        self._subject = subject_of(tokens, len(sample), self._subject, new_share)
         chances = chances_of(self._meaning, knowledge.category)
         event.category = cast("Event.Category", CATEGORY_NUMBERS[CATEGORIES[chances.argmax()]])
         self.worth = self._substance * float(chances.dot(NEWS_VALUES))
+
+    @property
+    def is_due_for_story(self) -> bool:
+        return self.size >= (1 + GROWTH_TO_REGROUP) * self._sketched_size
+
+    def sketch(
+        self,
+        event: Event,
+        tags: dict[str, bytes],
+        recent: list[Single],
+        span_ms: tuple[int, int],
+        knowledge: Knowledge,
+    ) -> Sketch:
+        """Sets the names and the languages, and gives what the event's story is found by."""
+        event.names[:] = names_in(recent, knowledge.gazetteer)
+        event.languages[:] = languages_among(tags, LANGUAGE_SHARE)
+        size = self._sketched_size = self.size
+        embedding = np.zeros(EMBEDDING_SIZE, np.float32)
+        embedding[: len(event.embedding)] = event.embedding  # Those of version 1 are shorter.
+        categories = chances_of(self._meaning, knowledge.category)
+        return Sketch(size, scaled(self._subject, size), tags, size * embedding, size * categories, *span_ms)
 
     def withdraw(self, event: Event, words: Array, recent: list[Single], texts: list[str]) -> None:
         """Takes out what came from posts that have just been withdrawn, which had these texts."""
@@ -83,14 +135,18 @@ class Enrichment:
     def absorb(self, other: "Enrichment") -> None:
         """Takes over from an event that has merged into this one, which is then due again."""
         self._spellings = other._spellings | self._spellings
-        self.typical, self._described_size = self.typical + other.typical, 0
+        self.typical, self.size = self.typical + other.typical, self.size + other.size
+        self._described_size = self._sketched_size = 0
 
     def state(self) -> State:
         return {
             "typical": singles_state(self.typical),
             "terms": np.array(list(self._spellings), np.uint64),
             "spellings": list(self._spellings.values()),
+            "size": self.size,
             "described_size": self._described_size,
+            "sketched_size": self._sketched_size,
+            "subject": np.frombuffer(self._subject, WORD),
             "substance": self._substance,
             "meaning": self._meaning,
             "worth": self.worth,
@@ -98,7 +154,9 @@ class Enrichment:
 
     def restore(self, state: State, stream: str) -> None:
         self.typical = restored_singles(state["typical"], stream)
-        self._described_size, self.worth = state["described_size"], state["worth"]
+        self.size, self.worth = state["size"], state["worth"]
+        self._described_size, self._sketched_size = state["described_size"], state["sketched_size"]
+        self._subject = typed(state["subject"], WORD).tobytes()
         self._substance, self._meaning = state["substance"], typed(state["meaning"], np.float32)
         self._spellings = dict(
             zip(typed(state["terms"], np.uint64).tolist(), state["spellings"], strict=True)

@@ -1,11 +1,11 @@
 """One announced event: what is remembered of it, and the messages that tell of it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Self
 
-from rosewire_clusterer.enrichment import Enrichment, Evidence
+from rosewire_clusterer.enrichment import Enrichment, Evidence, keep_names_in, locate
 from rosewire_clusterer.newsworthiness import burst_of
 from rosewire_clusterer.register import Register
 from rosewire_clusterer.singles import (
@@ -16,12 +16,15 @@ from rosewire_clusterer.singles import (
     singles_state,
     write_singles,
 )
+from rosewire_clusterer.sketch import Sketch
 from rosewire_clusterer.tuning import RECENT_POSTS
 from rosewire_shared.kernels.compiled import Array
+from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.messages.feed import EARLIEST_TIME_MS
 from rosewire_shared.messages.layouts import message_state, restored_message
 from rosewire_shared.messages.notices import marks_on
 from rosewire_shared.messages.quotations import blank_posts
+from rosewire_shared.messages.rows import FOLLOWER
 from rosewire_shared.runtime.snapshot import State
 from rosewire_shared.runtime.ticks import SKIPPED_AFTER_LOSS
 from rosewire_shared.settings.detection import DEFAULT_STREAM
@@ -31,6 +34,8 @@ from rosewire_shared.v1.post_pb2 import Posts
 
 # This keeps a message well under Kafka's 1 MB, so that any consumer can read it whole.
 _RUN_BYTES = 200_000
+# Readers remember the earlier ones, from earlier versions.
+_MOST_FORMER_LEADS = 1000
 
 
 def event_id(stream: str, number: int) -> str:
@@ -82,23 +87,48 @@ class LiveEvent:
         message = self._message
         # A post that is dated ahead of its tick must not carry the event's times with it.
         last_ms = max([post.time_ms for post in posts if post.time_ms < now_ms], default=now_ms - 1)
-        if posts and self._extend(min(posts[0].time_ms, last_ms), last_ms, len(posts)):
+        # Followers count in its size, but neither open it nor say what it is about.
+        telling = [post for post in posts if not post.flags & FOLLOWER]
+        first_ms = min(telling[0].time_ms, last_ms) if telling else self._first_ms
+        if posts and self._extend(first_ms, last_ms, len(posts)):
             message.ClearField("first_post")
-            if posts[0].text:
-                quote(posts[0], message.stream, message.first_post)
+            if telling[0].text:
+                quote(telling[0], message.stream, message.first_post)
         self.register.add(message.stream, posts)
-        known = self._recent + posts
+        known = self._recent + telling
         self._recent = _latest(known)
+        self._enrichment.size += len(telling)
         message.burst = max(message.burst, burst_of(evidence.words))
-        if self._enrichment.is_due(message):
+        if self._enrichment.is_due:
             self._enrichment.apply(message, evidence, known)
         message.score = message.size * self._enrichment.worth
+
+    @property
+    def is_due_for_story(self) -> bool:
+        return self._enrichment.is_due_for_story
+
+    def sketch(self, tags: dict[str, bytes], knowledge: Knowledge) -> tuple[Sketch, float]:
+        """Gives what its story is found by, and its claim to lead that story."""
+        span_ms = self._first_ms, self._last_ms
+        return self._enrichment.sketch(
+            self._message, tags, self._recent, span_ms, knowledge
+        ), self._message.score
+
+    def join(self, lead: int, former_leads: Sequence[int], spoken_for: Sketch, knowledge: Knowledge) -> bool:
+        """Names its story's lead, and takes the place of what it speaks for. True if that changes it."""
+        message = self._message
+        before = message.story, message.place.SerializeToString()
+        message.story = event_id(message.stream, lead)
+        message.former_leads.extend([event_id(message.stream, number) for number in former_leads])
+        del message.former_leads[:-_MOST_FORMER_LEADS]
+        locate(message, spoken_for, knowledge)
+        return bool(former_leads) or (message.story, message.place.SerializeToString()) != before
 
     def bearing(self, marks: set[int]) -> list[Single]:
         """The posts that it holds and that these marks withdraw."""
         return bearing(self._enrichment.typical + self._recent, marks)
 
-    def do_without(self, texts: list[str], marks: set[int], words: Array) -> bool:
+    def do_without(self, texts: list[str], marks: set[int], words: Array, knowledge: Knowledge) -> bool:
         """Describes the event without the posts just withdrawn, which had these texts. True if that changes it."""
         message, first = self._message, self._message.first_post
         before = message.SerializeToString()
@@ -107,6 +137,7 @@ class LiveEvent:
             message.ClearField("first_post")
         if texts:
             self._enrichment.withdraw(message, words, self._recent, texts)
+        keep_names_in(message, self._recent, knowledge)
         return message.SerializeToString() != before
 
     def report(self, tick: Tick | None, status: "Event.Status" = Event.UPDATED) -> Event:

@@ -7,16 +7,23 @@ import numpy as np
 from rosewire_clusterer.agreement import first_plain
 from rosewire_clusterer.make_up import Climate, MakeUp, make_up_of
 from rosewire_clusterer.singles import Single, records_of
-from rosewire_clusterer.tuning import JUDGED_POSTS, TOP_WORDS, ClusterTuning
+from rosewire_clusterer.stories import Stories
+from rosewire_clusterer.subject import subject_of
+from rosewire_clusterer.tuning import ARTICLE_TERMS, JUDGED_POSTS, TOP_WORDS, ClusterTuning
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.knowledge.network import probabilities_of
+from rosewire_shared.messages.rows import CERTAIN, PROMOTION
+from rosewire_shared.views.groups import Group
 
 
 class Judge:
     """Judges one tick's clusters, by a model that scripts/fit_models.py fits."""
 
-    def __init__(self, climate: Climate, tuning: ClusterTuning, knowledge: Knowledge) -> None:
+    def __init__(
+        self, climate: Climate, tuning: ClusterTuning, knowledge: Knowledge, stories: Stories
+    ) -> None:
+        self._stories = stories
         self.climate, self._tuning, self.knowledge = climate, tuning, knowledge
 
     @property
@@ -28,10 +35,28 @@ class Judge:
         """`words` are the cluster's, heaviest first; `waiting` are its posts that are in no event yet."""
         make_up = self.make_up_of(words, waiting)
         # One account is no witness, unless it writes reports in a stream of news, as a news desk's feed does.
-        is_lone = len(waiting) > 1 and waiting[0].author and len({post.author for post in waiting}) == 1
-        if is_lone and make_up.report * make_up.event_share < self._tuning.desk_reports:
+        if self._is_lone(waiting) and make_up.report * make_up.event_share < self._tuning.desk_reports:
             return False
         return self._belief(make_up) >= self._tuning.least_belief
+
+    def is_follow_up(self, waiting: list[Single]) -> bool:
+        """In a stream of news, a comment on a known story is worth keeping, even if it reports nothing.
+
+        It needs as many posts as any event, or else the length of an article.
+        """
+        if self.climate.event_share < self._tuning.follow_up_share:
+            return False
+        sample = waiting[-JUDGED_POSTS:]
+        rows, tokens = records_of(sample)
+        if len(sample) < self.least_posts and len(tokens) < ARTICLE_TERMS:
+            return False
+        if self._is_lone(sample) or rows["manner"][:, PROMOTION].mean() > CERTAIN / 2:
+            return False
+        return self._stories.has_one_like(Group(len(sample), subject_of(tokens, len(sample)), {}))
+
+    @staticmethod
+    def _is_lone(posts: list[Single]) -> bool:
+        return len(posts) > 1 and bool(posts[0].author) and len({post.author for post in posts}) == 1
 
     def make_up_of(self, words: Array, posts: list[Single]) -> MakeUp:
         return make_up_of(words, posts[-JUDGED_POSTS:], self.climate)

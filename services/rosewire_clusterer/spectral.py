@@ -6,43 +6,30 @@ Points are assigned by pivoted QR (Damle, Minden and Ying, 2019).
 
 import numpy as np
 
-from rosewire_clusterer.tuning import ClusterTuning
-from rosewire_shared.kernels.compiled import Array, inner_kernel, kernel
+from rosewire_shared.kernels.compiled import Array, kernel
 
 
-def spectral_clusters(embeddings: Array, tuning: ClusterTuning) -> list[Array]:
-    """Positions of unit vectors, a cluster at a time."""
-    affinity = embeddings @ embeddings.T
-    order, bounds, gaps = _components(affinity, tuning.bandwidth, tuning.least_affinity)
+def spectral_clusters(affinity: Array, near_zero: float) -> list[Array]:
+    """Gives the positions of the points, a cluster at a time. Each eigenvalue under `near_zero` is one cluster."""
+    order, bounds, gaps = _components(affinity)
     clusters = []
     for start, end, gap in zip(bounds.tolist(), bounds[1:].tolist(), gaps.tolist(), strict=False):
         members = order[start:end]
-        if gap >= tuning.near_zero:
+        if gap >= near_zero:
             clusters.append(members)
         else:
-            labels = _cut(affinity[members[:, None], members].astype(np.float64), tuning.near_zero)
+            labels = _cut(affinity[members[:, None], members], near_zero)
             clusters += [members[labels == label] for label in sorted(set(labels.tolist()))]
     return clusters
 
 
-@inner_kernel
-def _to_affinities(cosines: Array, bandwidth: float, least_affinity: float) -> None:
-    """In place. Few pairs are near enough to need an exponential."""
-    least_cosine = 1 + bandwidth**2 * np.log(least_affinity)
-    for point in range(len(cosines)):
-        for other in range(len(cosines)):
-            cosine = cosines[point, other]
-            cosines[point, other] = np.exp((cosine - 1) / bandwidth**2) if cosine >= least_cosine else 0
-
-
 @kernel
-def _components(affinity: Array, bandwidth: float, least_affinity: float) -> tuple[Array, Array, Array]:
+def _components(affinity: Array) -> tuple[Array, Array, Array]:
     """Points by connected component, where each component starts, and a lower bound on its second eigenvalue.
 
     The bound is Doeblin's: the mass that every row of the random walk has in common. It spares most components
-    their eigendecomposition. `affinity` comes as cosines, and is left as affinities.
+    their eigendecomposition.
     """
-    _to_affinities(affinity, bandwidth, least_affinity)
     count = len(affinity)
     order, bounds, gaps = np.empty(count, np.int64), np.zeros(count + 1, np.int64), np.empty(count)
     seen, common = np.zeros(count, np.bool_), np.empty(count)

@@ -22,7 +22,9 @@ from rosewire_shared.v1.pipeline_pb2 import Tick, TreeGroups
 
 class ClustererStage(StatefulStage[TreeGroups]):
     def __init__(self, settings: DetectionSettings, parts: ClustererParts = ClustererParts()) -> None:
-        self._settings, self._parts = settings, parts
+        self._settings = settings
+        merge_similarity = settings.fineness * parts.tuning.merge_similarity
+        self._parts = parts._replace(tuning=parts.tuning._replace(merge_similarity=merge_similarity))
         self._knowledge = load_knowledge(settings.knowledge)
         self._gatherer = PartGatherer()
         self._notices = Notices()
@@ -39,13 +41,17 @@ class ClustererStage(StatefulStage[TreeGroups]):
             yield from self._apply(gathered)
 
     def _apply(self, gathered: Gathered) -> Iterator[Output]:
-        tick, posts = gathered.parts[0].tick, gathered.parts[0].posts
+        tick, posts, replies = gathered.parts[0].tick, gathered.parts[0].posts, gathered.parts[0].replies
         if tick.last or not gathered.follows:
+            earlier = self._streams.get(tick.stream)
             yield from self._drop(tick)
+            if earlier and not tick.last:
+                self._stream(tick.stream).take_stories_of(earlier)
         if not tick.last:
             stream, arrivals = self._stream(tick.stream), singles_of(posts, tick.stream)
-            yield from self._screen(tick.stream, arrivals)
-            yield from _outputs(stream.apply(gathered.parts, arrivals))
+            answers = singles_of(replies, tick.stream) if replies.ids else []
+            yield from self._screen(tick.stream, arrivals + answers)
+            yield from _outputs(stream.apply(gathered.parts, arrivals, answers))
 
     def _drop(self, tick: Tick) -> Iterator[Output]:
         """Ends the stream's events, whose trees mvbrt no longer has or can no longer be told from new ones."""
@@ -71,6 +77,7 @@ class ClustererStage(StatefulStage[TreeGroups]):
             yield from _outputs(news)
         for part in self._gatherer.waiting(stream) if len(fresh) else ():
             scrub_posts(part.posts, stream, self._notices)
+            scrub_posts(part.replies, stream, self._notices)
 
     def _stream(self, name: str) -> StreamEvents:
         if name not in self._streams:

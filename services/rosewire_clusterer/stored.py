@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from rosewire_shared.messages.version_1 import named_posts, named_ticks
+from rosewire_shared.messages.version_1 import WORD_1, named_posts, named_ticks
 from rosewire_shared.runtime.snapshot import State, StoredKind
+from rosewire_shared.v1.event_pb2 import Event
 
 _LEAF_2 = np.dtype([(name, "<i8") for name in ("id", "event", "size", "waiting")])
 _POST_MARK_2 = np.dtype([("mark", "<u8"), ("wording", "<u8")])
+_HOME_2 = np.dtype([("post", "<u8"), ("event", "<i8")])
+_MERGE_2 = np.dtype([("merged", "<i8"), ("survivor", "<i8")])
 
 
 def _to_version_2(old: State) -> State:
-    """Lists by position became named fields, and delete notices are now remembered."""
+    """Lists by position became named fields, and delete notices, replies and stories are now remembered."""
     return {
         "profile": None,
         "gatherer": named_ticks(old["gatherer"]),
@@ -22,6 +25,9 @@ def _to_version_2(old: State) -> State:
                 "name": name,
                 "tracker": _tracker_2(stream["tracker"]),
                 "events": [{"number": number} | _event_2(event) for number, event in stream["events"]],
+                "replies": _replies_2(),
+                "filed_ms": 0,
+                "stories": [],  # Each event finds its story with its next post.
             }
             for name, stream in old["streams"].items()
         ],
@@ -39,11 +45,24 @@ def _tracker_2(old: State) -> State:
     }
 
 
+def _replies_2() -> State:
+    return {
+        "newer": np.zeros(0, _HOME_2),
+        "older": np.zeros(0, _HOME_2),
+        "merges": np.zeros(0, _MERGE_2),
+        "orphans": named_posts(b""),
+        "parents": np.zeros(0, np.uint64),
+    }
+
+
 def _event_2(old: State) -> State:
     counts = ("first_ms", "last_ms", "substance", "described_size", "deliveries")
     return dict(zip(counts, old["counts"], strict=True)) | {
         # Its next post has it enriched afresh, and so gives it a category.
+        "size": Event.FromString(old["message"]).size,
         "described_size": 0,
+        "sketched_size": 0,
+        "subject": np.zeros(0, WORD_1),
         "meaning": np.zeros(64, np.float32),
         "worth": 0.0,
         "message": {"layout": 1, "message": old["message"]},

@@ -7,12 +7,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from rosewire_clusterer.newsworthiness import Judge
-from rosewire_clusterer.singles import Single, restored_singles, singles_state, witnesses, write_singles
+from rosewire_clusterer.singles import Single, restored_singles, singles_state, witnesses
 from rosewire_clusterer.tuning import (
     AMPLE_POSTS,
     EVENT_WORDS,
@@ -22,16 +21,15 @@ from rosewire_clusterer.tuning import (
     ClusterTuning,
 )
 from rosewire_shared.kernels.compiled import Array, kernel
-from rosewire_shared.kernels.neighbours import Numbering
-from rosewire_shared.kernels.word_counts import counts_of_leaves
+from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.trees import FORGOTTEN
 from rosewire_shared.messages.word_rows import WordRows
 from rosewire_shared.runtime.snapshot import State, typed
 from rosewire_shared.v1 import post_pb2
-from rosewire_shared.views import DEFAULT_VIEWS
-from rosewire_shared.views.asking import panel_of, similarities_to_first
-from rosewire_shared.views.contract import Leaves, Views
+from rosewire_shared.views.asking import panel_of, similarities_among
+from rosewire_shared.views.contract import Views
+from rosewire_shared.views.groups import Group, as_leaves
 from rosewire_shared.views.tags import LeafTags
 
 NO_EVENT = 0
@@ -59,19 +57,12 @@ class Changes:
     ended: list[int] = field(default_factory=list)
 
 
-class _Group(NamedTuple):
-    """An event's leaves, or one leaf, as they stood when it was made: what the views are asked to compare."""
-
-    leaves: list[int]
-    size: int
-    words: bytes
-
-
 class Tracker:
     def __init__(
-        self, tuning: ClusterTuning, last_event: int = NO_EVENT, views: Views = DEFAULT_VIEWS
+        self, tuning: ClusterTuning, views: Views, knowledge: Knowledge, last_event: int = NO_EVENT
     ) -> None:
-        self._tuning, self._views, self._tags = tuning, views, LeafTags(views)
+        self._tuning, self._views, self._tags = tuning, views, LeafTags(views, knowledge)
+        self._knowledge = knowledge
         self._leaves: dict[int, _Leaf] = {}
         self._members: dict[int, dict[int, _Leaf]] = {}
         self.last_event = last_event
@@ -80,6 +71,21 @@ class Tracker:
         """Gives the posts that are in no event yet."""
         return [single for leaf in self._leaves.values() for single in leaf.waiting]
 
+    @property
+    def events(self) -> Collection[int]:
+        return self._members.keys()
+
+    def loose_share(self) -> float:
+        """Gives the share of the live leaves' posts that are in no event."""
+        leaves = self._leaves.values()
+        return _size(leaf for leaf in leaves if not leaf.event) / max(_size(leaves), 1)
+
+    def let_go(self, keys: set[int]) -> None:
+        """Stops the posts with these keys from waiting, as they have been given to events another way."""
+        for leaf in self._leaves.values():
+            if leaf.waiting:
+                leaf.waiting = [post for post in leaf.waiting if post.key not in keys]
+
     def leaves_of(self, event: int) -> Iterable[int]:
         return self._members[event].keys()
 
@@ -87,9 +93,13 @@ class Tracker:
         """Gives the event's word distribution, in which a leaf counts by its posts and a stray one for little."""
         return _summed(self._members[event].values(), by_size=True)
 
+    def tags_of(self, event: int) -> dict[str, bytes]:
+        return self._tags.of_group(self._members[event])
+
     def update(
         self,
         news: list[list[LeafNews]],
+        message: post_pb2.Posts,
         posts: list[Single],
         post_leaves: list[int],
         retired: list[list[int]],
@@ -99,8 +109,7 @@ class Tracker:
         changes, clusters = Changes(), list(map(self._refreshed, news))
         self._retire(retired, changes)
         self._tags.retire(retired)
-        if self._tags:
-            write_singles(posts, message := post_pb2.Posts())
+        if self._tags and posts:
             self._tags.add(Posts.from_message(message), post_leaves)
         homes = list(map(self._leaves.__getitem__, post_leaves))
         for leaf, single in zip(homes, posts, strict=True):
@@ -167,35 +176,39 @@ class Tracker:
         main, apart = events[0], {}
         for event in events[1:]:
             # A merge cannot be undone, so one tick in the same cluster is not enough: the views must agree too.
-            first, second = (_group_of(self._members[each].values()) for each in (main, event))
+            first, second = (self._group_of(self._members[each].values()) for each in (main, event))
             if self._similarities(first, [second])[0] >= self._tuning.merge_similarity:
                 main = self._merge(main, event, changes)
             else:
                 apart[event] = second
         if apart:
-            apart[main] = _group_of(self._members[main].values())
+            apart[main] = self._group_of(self._members[main].values())
         for leaf in cluster:
             if leaf.event != main and leaf.event not in apart:
                 self._move(leaf, self._nearest(leaf, apart) if apart else main)
 
-    def _nearest(self, leaf: _Leaf, events: dict[int, _Group]) -> int:
-        return list(events)[int(self._similarities(_group_of([leaf]), list(events.values())).argmax())]
+    def _nearest(self, leaf: _Leaf, events: dict[int, Group]) -> int:
+        return list(events)[int(self._similarities(self._group_of([leaf]), list(events.values())).argmax())]
 
-    def _similarities(self, first: _Group, others: list[_Group]) -> Array:
+    def _group_of(self, leaves: Collection[_Leaf]) -> Group:
+        tags = self._tags.of_group([leaf.id for leaf in leaves])
+        return Group(_size(leaves), _summed(leaves).tobytes(), tags)
+
+    def _similarities(self, first: Group, others: list[Group]) -> Array:
         """Gives the similarity in all the views of one group to each of the others."""
-        ids, sizes, words = zip(first, *others, strict=True)
-        counts = counts_of_leaves(Numbering(WordRows.from_packed(words)), np.ones(len(sizes)))
-        leaves = Leaves(np.array(sizes), counts, self._tags.of_groups(ids))
-        return similarities_to_first(panel_of(self._views, leaves), len(sizes))
+        panel = panel_of(self._views, as_leaves([first, *others], self._knowledge))
+        similarities: Array = np.multiply(*similarities_among(panel, 1 + len(others)))[0, 1:]
+        return similarities
 
     def _consider(self, cluster: list[_Leaf], judge: Judge, grown: set[_Leaf]) -> None:
         """Announces a cluster that continues no event, or lets it wait."""
         event = NO_EVENT
-        if (
-            not grown.isdisjoint(cluster)
-            and len(waiting := witnesses(single for leaf in cluster for single in leaf.waiting))
-            >= judge.least_posts
-            and judge.is_news(_summed(cluster), waiting)
+        waiting = (
+            [] if grown.isdisjoint(cluster) else witnesses(each for leaf in cluster for each in leaf.waiting)
+        )
+        if waiting and (
+            (len(waiting) >= judge.least_posts and judge.is_news(_summed(cluster), waiting))
+            or judge.is_follow_up(waiting)
         ):
             event = self.last_event = self.last_event + 1
             self._members[event] = {}
@@ -249,10 +262,6 @@ class Tracker:
 
 def _size(leaves: Iterable[_Leaf]) -> int:
     return sum([leaf.size for leaf in leaves])
-
-
-def _group_of(leaves: Collection[_Leaf]) -> _Group:
-    return _Group([leaf.id for leaf in leaves], _size(leaves), _summed(leaves).tobytes())
 
 
 def _summed(leaves: Collection[_Leaf], by_size: bool = False) -> Array:

@@ -25,6 +25,8 @@ RAREST_JUDGING = 10
 USUAL_MANNER = [0.1, 0.15, 0.65]
 # A pair of top words is shared if this many posts have it.
 TOGETHER_POSTS = 3
+# A text with this many distinct terms is an article, which says as much as several posts.
+ARTICLE_TERMS = 100
 # A burst counts up to this.
 STRONG_BURST = 10.0
 
@@ -53,16 +55,21 @@ MOST_OVERLAP = 0.7
 # This keeps a post of two keywords and nothing else from being the most typical.
 LENGTH_PRIOR = 4.0
 
+# An event lists the languages that this share of its posts are in.
+LANGUAGE_SHARE = 0.05
+
 # An event holds this many of its latest posts.
 RECENT_POSTS = 100
 
+# A reply finds its parent among this many of the latest posts in events, or up to twice as many.
+REMEMBERED_PARENTS = 200_000
+# This many replies wait for their parents to join events. Older ones become chatter.
+MOST_ORPHANS = 20_000
+# They wait for this long at most.
+ORPHAN_HOURS = 24
+
 
 class ClusterTuning(NamedTuple):
-    # Spectral clustering. Wider and higher, it joins more trees; narrower and lower, it cuts more.
-    bandwidth: float = 0.3  # Of the Gaussian affinity between unit vectors.
-    least_affinity: float = 0.05
-    near_zero: float = 0.05  # Each eigenvalue under this is one cluster.
-
     # Two announced events in one cluster become one if the views find them this similar.
     merge_similarity: float = 0.12
 
@@ -74,6 +81,9 @@ class ClusterTuning(NamedTuple):
     least_posts: int = 3
     # In a stream with this long between posts, it is asked about single posts too.
     slow_hours: float = 1.0
+
+    # Comments on a known story are announced only where this share of the stream is about events.
+    follow_up_share: float = 0.5
 
     # In ranking, an event of reactions alone counts for this share of one of reports.
     reaction_worth: float = 0.3

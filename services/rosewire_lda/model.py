@@ -16,6 +16,7 @@ from rosewire_lda.background import (
 )
 from rosewire_lda.event_share import EventShare
 from rosewire_lda.gibbs import sample_topics
+from rosewire_lda.post_places import places_in
 from rosewire_lda.seeding import NO_SLOT, seed_topics
 from rosewire_lda.topic_table import POSTING, TABLE_TOTALS, TOPIC, TopicTable, close_topics, renumber_words
 from rosewire_lda.tuning import (
@@ -34,6 +35,7 @@ from rosewire_shared.kernels.key_table import new_table, table_of
 from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.rows import CERTAIN, CHATTER, FLOOD, PROMOTION, REPORT
 from rosewire_shared.messages.word_rows import WordRows
+from rosewire_shared.places.gazetteer import Gazetteer
 from rosewire_shared.runtime.snapshot import SnapshotError, State, typed
 
 _SHARD_ID_BITS = 48
@@ -49,8 +51,10 @@ class Passed(NamedTuple):
 
 
 class TopicModel:
-    def __init__(self, shard: int, max_topics: int, horizon_ms: int, tuning: LdaTuning) -> None:
-        self._tuning, self._horizon_ms = tuning, horizon_ms
+    def __init__(
+        self, shard: int, max_topics: int, horizon_ms: int, tuning: LdaTuning, gazetteer: Gazetteer
+    ) -> None:
+        self._tuning, self._horizon_ms, self._gazetteer = tuning, horizon_ms, gazetteer
         max_words = WORDS_PER_TOPIC_SLOT * max_topics
         # The most that one call of `learn` may bring, so that pruning beforehand always makes room.
         self.most_posts, self.most_tokens = min(max_topics // 4, 4096), max_words // 4
@@ -92,7 +96,8 @@ class TopicModel:
         vectors, risen, salience = weigh_posts(
             background, posts.rows, posts.offsets, posts.tokens, times_ms, tuning
         )
-        candidates = seed_topics(table, vectors, times_ms, self._votes, tuning)
+        places = places_in(self._gazetteer, posts)
+        candidates = seed_topics(table, vectors, places, times_ms, self._votes, tuning)
         homes, mixtures = sample_topics(
             table, background, vectors, candidates, posts.rows["key"].copy(), tuning
         )

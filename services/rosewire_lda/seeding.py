@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rosewire_lda.post_places import PostPlaces, may_be_at, surest_place
 from rosewire_lda.topic_table import (
     TopicTable,
     add_weight,
@@ -37,7 +38,7 @@ class _Scratch(NamedTuple):
 
 @kernel
 def seed_topics(
-    table: TopicTable, vectors: Vectors, times_ms: Array, votes: Array, tuning: LdaTuning
+    table: TopicTable, vectors: Vectors, places: PostPlaces, times_ms: Array, votes: Array, tuning: LdaTuning
 ) -> Array:
     """Put each post wholly in one topic. Gives its candidates, that topic first; NO_SLOT where there are fewer.
 
@@ -52,7 +53,7 @@ def seed_topics(
         np.empty(CANDIDATES, np.float32),
         np.empty(POST_WORDS + 1, np.float32),
     )
-    _seed(table, vectors, times_ms, candidates, scratch, tuning)
+    _seed(table, vectors, places, times_ms, candidates, scratch, tuning)
     return candidates
 
 
@@ -60,6 +61,7 @@ def seed_topics(
 def _seed(
     table: TopicTable,
     vectors: Vectors,
+    places: PostPlaces,
     times_ms: Array,
     candidates: Array,
     scratch: _Scratch,
@@ -75,9 +77,10 @@ def _seed(
             prefetch(table.postings, word * POSTINGS + POSTINGS - 1)
         _nominate(table, words, weights, scratch, tuning.candidate_cosine)
         scratch.cosines[:] = tuning.candidate_cosine
+        place = surest_place(places, post, tuning.sure_place)
         mark(table, words)
         for slot in scratch.nominees:
-            if slot != NO_SLOT:
+            if slot != NO_SLOT and (place == 0 or may_be_at(places, post, table.topics[slot].place)):
                 nearness = _nearness(table, slot, weights, scratch.counts, times_ms[post], tuning)
                 rank_into(chosen, scratch.cosines, slot, nearness)
         unmark(table, words)
@@ -85,7 +88,8 @@ def _seed(
         if is_first:
             rank_into(chosen, scratch.cosines, open_topic(table), np.inf)
         _add_post(table, chosen[0], words, weights, scratch.counts, is_first)
-        table.topics[chosen[0]].last_ms = max(table.topics[chosen[0]].last_ms, times_ms[post])
+        topic = table.topics[chosen[0]]
+        topic.last_ms, topic.place = max(topic.last_ms, times_ms[post]), topic.place or place
 
 
 @inner_kernel

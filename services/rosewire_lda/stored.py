@@ -16,7 +16,7 @@ _COUNTER_2 = np.dtype(
 _AUTHOR_TOTALS_2 = np.dtype([("last_ms", "<i8"), ("posts", "<f8"), ("authors", "<f8")])
 _TOPIC_2 = np.dtype(
     [
-        *(("id", "<u8"), ("last_ms", "<i8"), ("last_waiting", "<i8")),
+        *(("id", "<u8"), ("place", "<u8"), ("last_ms", "<i8"), ("last_waiting", "<i8")),
         *((name, "<f8") for name in ("mass", "square_norm", "topical")),
         *((name, "<i4") for name in ("size", "length", "passed", "touched")),
     ]
@@ -80,6 +80,7 @@ def _stream_2(name: str, old: State) -> State:
     if model:
         model = model | {
             "floods": {"counters": np.zeros(0, _COUNTER_2), "totals": np.zeros(1, _AUTHOR_TOTALS_2)},
+            "ids": {"small_talk": {"runs": []}, "others": {"runs": []}},
             "postings": model["postings"].view(_POSTING_2),
             "topics": require_fields(model["topics"], _TOPIC_2),
             "waiting": _waiting_room_2(model["waiting"]),

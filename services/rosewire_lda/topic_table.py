@@ -15,6 +15,7 @@ _NEGLIGIBLE = 1e-4
 TOPIC = np.dtype(
     [
         ("id", "<u8"),  # 0 in a free slot.
+        ("place", "<u8"),  # The term of the first place that its posts named, or 0.
         ("last_ms", "<i8"),
         ("last_waiting", "<i8"),  # The number of its latest post not yet sent on, or -1.
         ("mass", "<f8"),
@@ -56,6 +57,7 @@ def open_topic(table: TopicTable) -> int:
     topic = table.topics[slot]
     topic.id, topic.last_waiting, topic.last_ms = totals.next_id, -1, 0
     topic.mass = topic.square_norm = topic.topical = 0.0
+    topic.place = 0
     topic.size = topic.length = topic.passed = 0
     totals.next_id += np.uint64(1)
     return int(slot)

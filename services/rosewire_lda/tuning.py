@@ -58,6 +58,8 @@ class LdaTuning(NamedTuple):
     own_copies: float = 2.0  # Past so many copies, one by the same author as the last is chatter.
     flood_posts: float = 20.0  # An author with this many times the posts of the usual one is flooding.
 
+    reply_report: float = 0.5  # A reply with this chance of being a report goes by its own words.
+
     # Word weights.
     prior_posts: float = 2000.0  # How much history the language at large stands in for.
     general_share: float = (
@@ -67,10 +69,15 @@ class LdaTuning(NamedTuple):
     subject_share: float = 0.7  # A word in more of the posts than this starts to count for nothing.
     mention_weight: float = 0.7
     capital_weight: float = 1.3
+    lead_characters: float = 280.0  # Past these, a long text's words weigh less the later they first come.
+    lead_power: float = 0.5  # Higher goes more by an article's title and lead.
 
     # Seeding.
     join_cosine: float = 0.37  # Higher makes more and purer topics, and leaves more to the tree.
     candidate_cosine: float = 0.1  # Lower gives the sampler and the second view more topics, more slowly.
+    sure_place: float = (
+        0.5  # A name with this chance of being a place keeps a post out of other places' topics.
+    )
     stale_hours: float = 24.0  # A topic quiet for this long is halfway to its floor of attraction.
     stale_floor: float = 0.3
     chatter_hours: float = 24.0  # How long a quiet topic that never passed is kept, within the horizon.

@@ -32,7 +32,9 @@ class WaitingRoom:
         return self._starts[0] if self._starts else self.next_number
 
     def admit(self, posts: Posts, mixtures: Array) -> None:
-        characters = sum(map(len, posts.texts))
+        characters = sum(map(len, posts.texts)) + (
+            0 if posts.references is None else sum(map(len, posts.references))
+        )
         places = max(len(posts), len(posts.tokens) // _TOKENS_PER_PLACE, characters // _CHARACTERS_PER_PLACE)
         while self._blocks and self._places + places > self._capacity:
             self._drop_oldest()

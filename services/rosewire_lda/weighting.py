@@ -20,11 +20,11 @@ from rosewire_lda.background import (
 from rosewire_lda.tuning import POST_WORDS, LdaTuning
 from rosewire_shared.kernels.compiled import Array, inner_kernel, kernel
 from rosewire_shared.kernels.key_table import lookup, prefetch_key
-from rosewire_shared.messages.rows import CAPITALISED, FLOOD, FOREIGN, MENTION
+from rosewire_shared.messages.rows import CAPITALISED, FLOOD, FOLLOWER, FOREIGN, MENTION
 
 
 class Vectors(NamedTuple):
-    """Post i has the entries from offsets[i] up to offsets[i + 1]; none if another shard owns it."""
+    """Post i has the entries from offsets[i] up to offsets[i + 1]; none if it is a bare reply or another shard's."""
 
     offsets: Array
     words: Array
@@ -56,9 +56,11 @@ def weigh_posts(
                 count_word(background, slot, token.flags)
                 risen[risen_count] = slot
                 risen_count += update_burst(background, slot, cold_posts, tuning)
-            if not rows[post].flags & FOREIGN:
+            if not rows[post].flags & (FOREIGN | FOLLOWER):
                 vectors.words[filled] = slot
                 vectors.weights[filled] = _weight(background, slot, token.flags, tuning)
+                if token.start > tuning.lead_characters:
+                    vectors.weights[filled] *= (tuning.lead_characters / token.start) ** tuning.lead_power
                 filled += 1
         filled = start + _keep_heaviest(vectors.words[start:filled], vectors.weights[start:filled])
         vectors.offsets[post + 1] = filled

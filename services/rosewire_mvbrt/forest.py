@@ -4,6 +4,7 @@ Trees are rebuilt from their leaves, so a topic placed badly when it had one pos
 That stays cheap because a tree's small, stale leaves are folded into its others.
 """
 
+import math
 from collections import defaultdict
 from operator import attrgetter
 from typing import NamedTuple
@@ -12,17 +13,18 @@ import numpy as np
 
 from rosewire_mvbrt.leaves import Leaf, Tree, add_words, as_arrays
 from rosewire_mvbrt.neighbours import nearest_leaves, trees_near_in_words, trees_proposed
-from rosewire_mvbrt.rose_tree import build_forest
+from rosewire_mvbrt.rose_tree import Built, build_forest
 from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.durations import HOUR_MS
 from rosewire_shared.kernels.compiled import Array
+from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.trees import FORGOTTEN, NONE
 from rosewire_shared.messages.word_rows import WordRows
 from rosewire_shared.runtime.snapshot import State, typed
 from rosewire_shared.v1 import post_pb2
-from rosewire_shared.views import DEFAULT_VIEWS
 from rosewire_shared.views.contract import ProposingView, Views
+from rosewire_shared.views.groups import Group
 from rosewire_shared.views.tags import LeafTags
 
 _STORED_LEAF = np.dtype(
@@ -45,17 +47,16 @@ class TopicNews(NamedTuple):
 
 
 class Rebuilt(NamedTuple):
-    nodes: Array
-    words: WordRows
+    trees: Built
     post_leaves: Array
     # The id of each leaf that is gone, with the one that took it in or FORGOTTEN.
     retired: list[tuple[int, int]]
 
 
 class Forest:
-    def __init__(self, horizon_ms: int, tuning: TreeTuning, views: Views = DEFAULT_VIEWS) -> None:
+    def __init__(self, horizon_ms: int, tuning: TreeTuning, views: Views, knowledge: Knowledge) -> None:
         self._horizon_hours, self._tuning = horizon_ms / HOUR_MS, tuning
-        self._views, self._tags = views, LeafTags(views)
+        self._views, self._tags, self._knowledge = views, LeafTags(views, knowledge), knowledge
         self._proposing_views = [view for view in views if isinstance(view, ProposingView)]
         self._leaves: dict[int, Leaf] = {}  # By topic.
         self._trees: dict[int, Tree] = {}  # By the id of the first leaf.
@@ -69,7 +70,7 @@ class Forest:
         retired = self._expire(now_hours)
         self._tags.retire(retired)
         changed, post_leaves = self._take_in(news)
-        if self._tags:
+        if self._tags and changed:
             self._tags.add(Posts.from_message(news.posts), post_leaves.tolist())
         leaves = self._open_trees(changed, tuning)
         trees = _grouped(leaves, [leaf.tree or -leaf.id for leaf in leaves])
@@ -82,7 +83,9 @@ class Forest:
             leaves = [leaf for leaf in leaves if leaf.id not in newly]
             records, rows, links = as_arrays(leaves)
             tags = self._tags.of_leaves(records["id"].tolist())
-            nodes, words = build_forest(records, rows, links, tuning, self._views, tags)
+            nodes, words, _ = built = build_forest(
+                records, rows, links, tags, tuning, self._views, self._knowledge
+            )
             trees = _grouped(leaves, nodes["root"][: len(leaves)].tolist())
             if max(map(len, trees.values()), default=0) <= tuning.urgent_leaves:
                 break
@@ -92,10 +95,12 @@ class Forest:
         root_words = dict(zip(roots.tolist(), words.take(roots).packed(), strict=True))
         for root, members in trees.items():
             self._plant(members, root_words[root])
-        return Rebuilt(nodes, words, post_leaves, retired)
+        return Rebuilt(built, post_leaves, retired)
 
     def _plant(self, leaves: list[Leaf], words: bytes) -> None:
-        self._trees[leaves[0].id] = Tree(leaves, words, max(leaf.last_hours for leaf in leaves))
+        self._trees[leaves[0].id] = Tree(
+            leaves, words, max(leaf.last_hours for leaf in leaves), _size(leaves)
+        )
         for leaf in leaves:
             leaf.tree = leaves[0].id
 
@@ -146,14 +151,39 @@ class Forest:
             ids, trees = list(self._trees), list(self._trees.values())
             words = [tree.words for tree in opened] + [leaf.words for leaf in changed]
             near = trees_near_in_words(words, trees, tuning)
-            if self._proposing_views:
-                seekers = opened + [Tree([leaf], leaf.words, leaf.last_hours) for leaf in changed]
-                near += trees_proposed(self._proposing_views, self._tags, seekers, trees, tuning)
+            near += self._proposed(opened + [Tree([leaf], leaf.words, 0, 0) for leaf in fresh], trees)
             opened += [self._trees.pop(ids[position]) for position in sorted(set(near))]
         # The latest come last, so that each word's burst and background are taken from them.
         return sorted(
             [leaf for tree in opened for leaf in tree.leaves] + fresh, key=lambda leaf: leaf.last_hours
         )
+
+    def _proposed(self, changed: list[Tree], trees: list[Tree]) -> list[int]:
+        """Gives the positions of the trees that the views propose for those that have grown by a step."""
+        growth, tuning = self._tuning.proposing_growth, self._tuning
+        seekers = [
+            self._group_of(tree.leaves, tree.words)
+            for tree in changed
+            if int(math.log(size := _size(tree.leaves), growth)) > math.log(tree.size or 0.5, growth)
+            and any(
+                size >= view.least_posts and self._tags.has_any(view, (leaf.id for leaf in tree.leaves))
+                for view in self._proposing_views
+            )
+        ]
+        if not seekers:
+            return []
+        positions, groups = (
+            [place for place, tree in enumerate(trees) if tree.size >= tuning.proposed_posts],
+            [],
+        )
+        for tree in map(trees.__getitem__, positions):
+            tree.group = tree.group or self._group_of(tree.leaves, tree.words)
+            groups.append(tree.group)
+        found = trees_proposed(self._proposing_views, seekers, groups, self._knowledge, tuning.open_trees)
+        return [positions[each] for each in found]
+
+    def _group_of(self, leaves: list[Leaf], words: bytes) -> Group:
+        return Group(_size(leaves), words, self._tags.of_group([leaf.id for leaf in leaves]))
 
     def _fold(self, trees: dict[int, list[Leaf]], now_hours: float) -> dict[int, int]:
         """Folds the lesser leaves of each overgrown tree into the nearest of the rest. Gives their ids, paired."""
@@ -219,6 +249,10 @@ class Forest:
         trees = _grouped(leaves, [leaf.tree for leaf in leaves]).values()
         for members, row in zip(trees, WordRows.restored(state["tree_words"]).packed(), strict=True):
             self._plant(members, row)
+
+
+def _size(leaves: list[Leaf]) -> int:
+    return sum([leaf.size for leaf in leaves])
 
 
 def _grouped(leaves: list[Leaf], trees: list[int]) -> dict[int, list[Leaf]]:

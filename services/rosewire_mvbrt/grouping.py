@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rosewire_mvbrt.rose_tree import Built
 from rosewire_mvbrt.tuning import NEIGHBOUR_DOUBLINGS, PART_NODES
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.kernels.neighbours import Numbering, nearest
@@ -13,10 +14,11 @@ from rosewire_shared.messages.word_rows import WordRows
 _NODE_POINTERS = ("left", "right", "merged_into", "root")
 
 
-def split_into_parts(nodes: Array, words: WordRows) -> Iterator[tuple[Array, WordRows]]:
-    """Yields the nodes and words of each part. There is at least one part, and a tree is never cut."""
+def split_into_parts(trees: Built) -> Iterator[Built]:
+    """There is at least one part, and a tree is never cut."""
+    nodes, words, landmarks = trees
     if len(nodes) <= PART_NODES:
-        yield nodes, words
+        yield trees
         return
     roots, tree_of, sizes = np.unique(nodes["root"], return_inverse=True, return_counts=True)
     order = _neighbours_together(words.take(roots))
@@ -29,7 +31,7 @@ def split_into_parts(nodes: Array, words: WordRows) -> Iterator[tuple[Array, Wor
         part = nodes.take(members)
         for pointer in _NODE_POINTERS:
             part[pointer] = renumbered[part[pointer]]
-        yield part, words.take(members)
+        yield Built(part, words.take(members), landmarks.take(members[part["leaf"] != 0]))
 
 
 def _neighbours_together(roots: WordRows) -> Array:

@@ -1,13 +1,13 @@
 """The leaves of the live forest. A leaf is a topic, with any small ones that were folded into it."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
 from rosewire_mvbrt.rose_tree import LEAF, LINK
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.messages.word_rows import WordRows
+from rosewire_shared.views.groups import Group
 from rosewire_shared.views.times import pooled
 
 
@@ -38,10 +38,13 @@ class Leaf:
         self.links[topic] = self.links.get(topic, 0.0) + 1
 
 
-class Tree(NamedTuple):
+@dataclass(slots=True)
+class Tree:
     leaves: list[Leaf]
     words: bytes
     last_hours: float
+    size: int  # When it was built.
+    group: Group | None = None  # What the views are shown of it, once they have asked.
 
 
 def add_words(leaves: list[Leaf], rows: list[bytes], targets: list[int], most_words: int) -> None:

@@ -5,11 +5,11 @@ import numpy as np
 from rosewire_mvbrt.leaves import Leaf, Tree
 from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.kernels.neighbours import Numbering, nearest
-from rosewire_shared.kernels.word_counts import counts_of_leaves
+from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.messages.trees import NONE
 from rosewire_shared.messages.word_rows import WordRows
-from rosewire_shared.views.contract import Leaves, ProposingView
-from rosewire_shared.views.tags import LeafTags
+from rosewire_shared.views.contract import ProposingView
+from rosewire_shared.views.groups import Group, as_leaves
 
 
 def trees_near_in_words(seekers: list[bytes], trees: list[Tree], tuning: TreeTuning) -> list[int]:
@@ -34,32 +34,14 @@ def trees_near_in_words(seekers: list[bytes], trees: list[Tree], tuning: TreeTun
 
 
 def trees_proposed(
-    views: list[ProposingView], tags: LeafTags, seekers: list[Tree], trees: list[Tree], tuning: TreeTuning
+    views: list[ProposingView], seekers: list[Group], trees: list[Group], knowledge: Knowledge, count: int
 ) -> list[int]:
     """Gives the positions of the trees that any of these views proposes for a seeker."""
-    known = _as_leaves(trees + seekers, tags, tuning)
+    known = as_leaves(trees + seekers, knowledge)
     among, asking = np.arange(len(trees)), len(trees) + np.arange(len(seekers))
-    found = np.hstack(
-        [view.candidates(view.summarise(known), asking, among, tuning.open_trees) for view in views]
-    )
+    found = np.hstack([view.candidates(view.summarise(known), asking, among, count) for view in views])
     positions: list[int] = found[found != NONE].tolist()
     return positions
-
-
-def _as_leaves(trees: list[Tree], tags: LeafTags, tuning: TreeTuning) -> Leaves:
-    """Describes each whole tree to the views as if it were one leaf."""
-    wholes = [Leaf(id=0, topic=0) for _ in trees]
-    for whole, tree in zip(wholes, trees, strict=True):
-        for leaf in tree.leaves:
-            whole.add_posts(leaf.size, leaf.mean_hours, leaf.variance, leaf.last_hours)
-    sizes = np.array([whole.size for whole in wholes])
-    numbering = Numbering(WordRows.from_packed([tree.words for tree in trees]))
-    return Leaves(
-        sizes,
-        counts_of_leaves(numbering, sizes**tuning.mass_power),
-        tags.of_groups([[leaf.id for leaf in tree.leaves] for tree in trees]),
-        (np.array([whole.mean_hours for whole in wholes]), np.array([whole.variance for whole in wholes])),
-    )
 
 
 def nearest_leaves(asking: list[Leaf], among: list[Leaf]) -> list[int]:

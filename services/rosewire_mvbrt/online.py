@@ -7,6 +7,7 @@ from rosewire_mvbrt.grouping import split_into_parts
 from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.durations import milliseconds
 from rosewire_shared.kernels.compiled import unpack
+from rosewire_shared.knowledge.files import load_knowledge
 from rosewire_shared.messages.posts import append_posts
 from rosewire_shared.messages.topics import MIXTURE
 from rosewire_shared.messages.word_rows import WordRows
@@ -23,12 +24,19 @@ class OnlineTrees:
     ) -> None:
         # A tick's posts can be a whole tick older than its end, and still have their horizon behind them.
         self._horizon_ms = milliseconds(settings.horizon + settings.tick)
-        self._forest = Forest(self._horizon_ms, tuning, views)
+        self._forest = Forest(
+            self._horizon_ms,
+            tuning._replace(fineness=settings.fineness),
+            views,
+            load_knowledge(settings.knowledge),
+        )
 
     def update(self, shards: list[TopicTick]) -> list[TreeGroups]:
         tick, first = shards[0].tick, TreeGroups()
         for shard in shards:
             append_posts(first.posts, shard.posts)
+            if shard.replies.ids:
+                append_posts(first.replies, shard.replies)
         news = TopicNews(
             topic_ids=unpack(b"".join(shard.topic_ids for shard in shards), np.uint64).tolist(),
             words=[row for shard in shards for row in WordRows.from_message(shard.words).packed()],
@@ -44,11 +52,12 @@ class OnlineTrees:
         first.post_leaves = rebuilt.post_leaves.tobytes()
         first.retired_leaves = np.array(rebuilt.retired, np.uint64).tobytes()
 
-        pieces = list(split_into_parts(rebuilt.nodes, rebuilt.words))
+        pieces = list(split_into_parts(rebuilt.trees))
         parts = [first, *(TreeGroups() for _ in pieces[1:])]
-        for part, (nodes, words) in zip(parts, pieces, strict=True):
+        for part, (nodes, words, landmarks) in zip(parts, pieces, strict=True):
             part.nodes = nodes.tobytes()
             part.words.CopyFrom(words.to_message())
+            part.landmarks.CopyFrom(landmarks.to_message())
         return parts
 
     def state(self) -> State:

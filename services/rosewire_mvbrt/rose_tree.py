@@ -18,13 +18,14 @@ from rosewire_shared.kernels.neighbours import Numbering, Vectors, nearest
 from rosewire_shared.kernels.ranking import heaviest_first
 from rosewire_shared.kernels.union_find import root_of
 from rosewire_shared.kernels.word_counts import WordCounts, add_counts, counts_of_leaves, spread_either
+from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.messages.trees import COLLAPSE, LEFT_ABSORB, NODE, NONE, RIGHT_ABSORB
 from rosewire_shared.messages.word_rows import WordRows
-from rosewire_shared.views import DEFAULT_VIEWS
 from rosewire_shared.views.asking import (
     Panel,
     compare_nodes,
     kernel_of_panel,
+    landmarks_of,
     merge_summaries,
     panel_of,
     with_candidates,
@@ -43,24 +44,31 @@ class _Work(NamedTuple):
     priors: Array  # By word.
 
 
+class Built(NamedTuple):
+    nodes: Array  # NODE records, the leaves first.
+    words: WordRows  # Each node's heaviest.
+    landmarks: WordRows  # Each leaf's, from all the views that give any.
+
+
 def build_forest(
     leaves: Array,
     rows: WordRows,
     links: Array,
+    tags: Mapping[str, WordRows],
     tuning: TreeTuning,
-    views: Views = DEFAULT_VIEWS,
-    tags: Mapping[str, WordRows] | None = None,
-) -> tuple[Array, WordRows]:
-    """Gives NODE records, the leaves first and in the order given, and each node's heaviest words."""
+    views: Views,
+    knowledge: Knowledge,
+) -> Built:
+    """The leaves keep the order given."""
     numbering, sizes = Numbering(rows, tuning.flattening), leaves["size"].copy()
     masses = sizes**tuning.mass_power  # Equation 5 leaves its counts open.
     doubts = tuning.doubt * (1 - numbering.words["burst"] / tuning.telling_burst).clip(0)
     counts = counts_of_leaves(numbering, masses, tuning.merge_words, doubts)
     times = leaves["mean_hours"], leaves["variance"]
     ends = np.column_stack((links["first"], links["second"])).ravel()
-    known = Leaves(sizes, counts, tags or {}, times, Links(ends, links["posts"].copy()))
+    known = Leaves(sizes, rows, counts, tags, knowledge, times, Links(ends, links["posts"].copy()))
     nodes, offsets, words = _build(panel_of(views, known), leaves, masses, counts, numbering.words, tuning)
-    return nodes, WordRows(offsets, words)
+    return Built(nodes, WordRows(offsets, words), landmarks_of(views, known))
 
 
 @kernel_of_panel

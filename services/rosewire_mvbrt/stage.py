@@ -58,10 +58,10 @@ class MvbrtStage(StatefulStage[TopicTick]):
     def _withdraw(self, stream: str, parts: list[TopicTick]) -> Iterator[Output]:
         """Blanks the posts that another shard's notices have overtaken, and passes their wordings on."""
         wordings = set()
-        for part in parts:
-            texts = part.posts.texts[:]
-            if scrub_posts(part.posts, stream, self._notices):
-                changes = zip(texts, part.posts.texts, strict=True)
+        for posts in (posts for part in parts for posts in (part.posts, part.replies)):
+            texts = posts.texts[:]
+            if scrub_posts(posts, stream, self._notices):
+                changes = zip(texts, posts.texts, strict=True)
                 wordings |= {wording_mark(stream, old) for old, new in changes if old != new}
         if marks := sorted(wordings - {NO_MARK}):
             yield from wording_notices(stream, np.array(marks, np.uint64))

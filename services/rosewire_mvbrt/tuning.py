@@ -41,21 +41,25 @@ class TreeTuning(NamedTuple):
     delta: float = 0.05
 
     # A single post needs this similarity to merge. Higher gives finer events, and more duplicates.
-    least_similarity: float = 0.06
+    least_similarity: float = 0.04
     # Two very large nodes need this similarity to merge.
     large_similarity: float = 0.16
     # When the smaller node has about this many posts, a merge needs the mean of the least and the large similarity.
     large_posts: float = 10.0
     # In a stream that is all chatter, a single post needs this much more similarity.
-    chatter_least_similarity: float = 0.07
+    chatter_least_similarity: float = 0.09
     # In a stream that is all chatter, two very large nodes need this much more similarity.
     chatter_large_similarity: float = 0.04
     # In a stream that is all chatter, this share of two nodes' heaviest common word is put down to chance.
     doubt: float = 1.0
     # That share falls as the word bursts, and is nothing at this burst.
     telling_burst: float = 15.0
-    # In a stream with no times to tell events apart, merges need this share more similarity.
-    untimed_strictness: float = 1.5
+    # In a stream with no times to tell events apart, a single post needs this much more similarity.
+    untimed_least_similarity: float = 0.11
+    # In such a stream, two very large nodes need this much more similarity.
+    untimed_large_similarity: float = 0.24
+    # All these similarities are multiplied by this, which `detection.detail` sets.
+    fineness: float = 1.0
 
     # Each node gets this many candidates by its words, and as many from each view that proposes any.
     neighbours: int = 6
@@ -67,6 +71,10 @@ class TreeTuning(NamedTuple):
     chatter_open_cosine: float = 0.15
     # A changed leaf reopens at most this many trees by its words, and as many for each view that proposes any.
     open_trees: int = 3
+    # Views propose only trees of this many posts, as showing them the many smaller ones would be dear.
+    proposed_posts: int = 3
+    # A tree asks them again whenever it has grown by this factor.
+    proposing_growth: float = 1.5
 
     # A tree with more leaves than this is folded when it is next rebuilt.
     most_leaves: int = 14
@@ -96,10 +104,12 @@ class TreeTuning(NamedTuple):
 
     def for_stream(self, event_share: float, timed: bool) -> "TreeTuning":
         """Gives the numbers for a stream of which `event_share` is about events, and the rest is chatter."""
-        chatter, strictness = 1 - event_share, 1 if timed else 1 + self.untimed_strictness
+        chatter, untimed = 1 - event_share, not timed
+        least = chatter * self.chatter_least_similarity + untimed * self.untimed_least_similarity
+        large = chatter * self.chatter_large_similarity + untimed * self.untimed_large_similarity
         return self._replace(
-            least_similarity=strictness * self.least_similarity + chatter * self.chatter_least_similarity,
-            large_similarity=strictness * self.large_similarity + chatter * self.chatter_large_similarity,
+            least_similarity=self.fineness * (self.least_similarity + least),
+            large_similarity=self.fineness * (self.large_similarity + large),
             doubt=chatter * self.doubt,
             open_cosine=self.open_cosine + chatter * self.chatter_open_cosine,
             urgent_leaves=self.urgent_leaves + round(chatter * self.chatter_urgent_leaves),

@@ -11,7 +11,7 @@ from rosewire_shared.knowledge.files import load_knowledge
 from rosewire_shared.messages.feed import EARLIEST_TIME_MS, FeedBatch
 from rosewire_shared.messages.notices import Notices, key_of, mark_of, wording_notices
 from rosewire_shared.messages.posts import Posts, optional_column, text_column
-from rosewire_shared.messages.rows import FLOOD, ROW, UNTIMED
+from rosewire_shared.messages.rows import ANSWERING, FLOOD, ROW, UNTIMED
 from rosewire_shared.messages.terms import Terms
 from rosewire_shared.runtime.snapshot import check_profile, profile_of
 from rosewire_shared.runtime.stage import Aftermath, Channel, Output, StatefulStage
@@ -81,6 +81,8 @@ class TokenizerStage(StatefulStage[FeedBatch]):
         if not batch.feed:
             return
         posts, names = self._analyse(batch), batch.feed.streams
+        if posts.has_links:
+            posts.rows["flags"][posts.parents() != 0] |= ANSWERING
         if names.count(names[0]) == len(names):
             yield names[0] or DEFAULT_STREAM, posts
             return

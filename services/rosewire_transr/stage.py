@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from rosewire_shared.kernels.compiled import Array, unpack
-from rosewire_shared.knowledge.files import load_vectors
+from rosewire_shared.knowledge.vectors import WordVectors
 from rosewire_shared.messages.trees import NODE
 from rosewire_shared.messages.word_rows import WordRows
 from rosewire_shared.runtime.stage import Channel, Output, Stage
@@ -14,18 +14,19 @@ from rosewire_transr.transr import train
 from rosewire_transr.tuning import EmbeddingTuning
 
 
-def embed(trees: TreeGroups, move: Mover, tuning: EmbeddingTuning = EmbeddingTuning()) -> Array:
-    """Gives a vector for each node. They start from the nodes' words, and TransR then trains them."""
+def embed(
+    vectors: WordVectors, trees: TreeGroups, move: Mover, tuning: EmbeddingTuning = EmbeddingTuning()
+) -> Array:
+    """Gives a vector for each node. They start from what the views know of the nodes, and TransR then trains them."""
     nodes = unpack(trees.nodes, NODE)
-    start = project(*WordRows.from_message(trees.words), load_vectors(None))
+    words, landmarks = map(WordRows.from_message, (trees.words, trees.landmarks))
+    start = project(nodes, words, landmarks, vectors, tuning)
     blend_with_ancestors(start, nodes, tuning.ancestor_share)
     return train(nodes, start, tuning, move)
 
 
 class TransrStage(Stage[TreeGroups]):
-    def __init__(
-        self, embed: Callable[[TreeGroups, Mover], Array] = embed, backend: Backend = on_numpy
-    ) -> None:
+    def __init__(self, embed: Callable[[TreeGroups, Mover], Array], backend: Backend = on_numpy) -> None:
         self._embed, self._backend = embed, backend
 
     def process(self, message: TreeGroups) -> Iterator[Output]:

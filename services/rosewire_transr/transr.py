@@ -1,7 +1,7 @@
 """Trains UMH-TransR by gradient descent, on numpy or on torch.
 
-K leaves give only K − 1 triplets, too few to place them from a random start. So training starts from the nodes'
-words and stays anchored there, and one more term draws each node to the merge that it went into.
+K leaves give only K − 1 triplets, too few to place them from a random start. So training starts from what the
+views know of the nodes and stays anchored there, and one more term draws each node to the merge that it went into.
 """
 
 import numpy as np
@@ -14,11 +14,10 @@ from rosewire_transr.margin import Relations, Tensor, margin_gradient, relation_
 from rosewire_transr.tuning import RELATION_SIZE, EmbeddingTuning
 
 LEFT, RIGHT, MERGE, WRONG = range(4)
-# Each relation starts as a different, equally wide view of the topic space, scaled to keep distances.
-_FIRST_MATRICES = (
-    np.eye(EMBEDDING_SIZE, RELATIONS * RELATION_SIZE, dtype=np.float32)
-    * (EMBEDDING_SIZE / RELATION_SIZE) ** 0.5
-)
+# Each relation starts as a different sample of the axes, drawn evenly from all the views and scaled to keep distances.
+_AXES = np.arange(0, EMBEDDING_SIZE, EMBEDDING_SIZE // (RELATIONS * RELATION_SIZE)).reshape(-1, RELATIONS)
+_FIRST_MATRICES = np.eye(EMBEDDING_SIZE, dtype=np.float32).take(_AXES.T.ravel(), axis=1)
+_FIRST_MATRICES *= (EMBEDDING_SIZE / RELATION_SIZE) ** 0.5
 
 
 def triplet_members(nodes: Array, start: Array) -> Array:

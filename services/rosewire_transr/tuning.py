@@ -7,6 +7,10 @@ RELATION_SIZE = 16
 
 
 class EmbeddingTuning(NamedTuple):
+    # The length of a node's meaning in its start, where that of its words is 1. Higher joins all like things.
+    meaning: float = 0.6
+    # The length of its landmarks there: its places and links.
+    landmarks: float = 0.6
     # The share of a node's start that comes from the merge above it. Higher follows the tree more closely.
     ancestor_share: float = 0.7
     steps: int = 2  # Each costs a tick about a fifth of a millisecond.

@@ -106,6 +106,11 @@ def test_kafka_gives_what_one_process_gives_and_the_replicas_share_the_work(clus
     assert {key[:2] for key in expected} == {
         (stream, kind) for stream in ("north", "south") for kind in ("event", "posts", "development")
     }
+    events = [event for key, event in expected.items() if key[1] == "event"]
+    assert any(event.story != event.id and event.place.name for event in events)
+    assert any(
+        post.startswith("re-") for key, posts in expected.items() if key[1] == "posts" for post in posts[0]
+    )
     before = [replica.records_read() for replica in cluster.replicas]
 
     send(cluster, north)

@@ -24,6 +24,7 @@ from rosewire_lda.topic_table import (
 from rosewire_lda.tuning import POSTINGS, ROW_WORDS, LdaTuning
 from rosewire_shared.durations import HOUR_MS
 from rosewire_shared.kernels.key_table import lookup
+from rosewire_shared.knowledge.files import load_gazetteer
 from rosewire_shared.messages.feed import Feed
 from rosewire_shared.runtime.topology import steps_until
 from rosewire_shared.settings.detection import DetectionSettings
@@ -96,7 +97,7 @@ def test_a_sweep_counts_each_weighted_token_in_its_topic():
 
 @pytest.fixture
 def table():
-    return TopicModel(0, 1000, HOUR_MS, LdaTuning())._table
+    return TopicModel(0, 1000, HOUR_MS, LdaTuning(), load_gazetteer())._table
 
 
 def weight_of(table, slot, word):

@@ -8,11 +8,10 @@ import pytest
 from scipy.special import gammaln
 
 from rosewire_mvbrt.marginal import EVIDENCE, best_merge, pooling_gain
-from rosewire_mvbrt.rose_tree import LEAF, LINK, build_forest
-from rosewire_mvbrt.tuning import TreeTuning
+from rosewire_mvbrt.rose_tree import LEAF
 from rosewire_shared.kernels.neighbours import Numbering, nearest
 from rosewire_shared.messages.trees import COLLAPSE, JOIN, LEFT_ABSORB, NONE, RIGHT_ABSORB
-from sparse_rows import random_rows, weights_in, word_rows
+from sparse_rows import forest_of, random_rows, weights_in, word_rows
 
 
 def log_marginal(counts, priors):
@@ -81,9 +80,7 @@ def test_each_merge_is_the_likeliest_by_enumerated_partitions():
 def forest(rows, links=(), hours=0.0, background=0.001, **tuning):
     leaves = np.zeros(len(rows), LEAF)
     leaves["id"], leaves["size"], leaves["mean_hours"] = np.arange(len(rows)) + 1, 4, hours
-    return build_forest(
-        leaves, word_rows(rows, background), np.array(list(links), LINK), TreeTuning(**tuning)
-    )
+    return forest_of(leaves, word_rows(rows, background), links, **tuning)[:2]
 
 
 def test_a_built_tree_has_the_likeliest_relations_and_summed_counts():

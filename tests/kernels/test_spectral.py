@@ -3,9 +3,13 @@ import pytest
 from scipy.sparse.csgraph import connected_components
 
 from rosewire_clusterer.spectral import _components, _cut, spectral_clusters
-from rosewire_clusterer.tuning import ClusterTuning
 
-TUNING = ClusterTuning(bandwidth=0.3, least_affinity=0.05, near_zero=0.05)
+NEAR_ZERO = 0.05
+
+
+def gaussian(points):
+    affinity = np.exp((points @ points.T - 1) / 0.3**2)
+    return affinity * (affinity >= 0.05)
 
 
 def blocks_of(labels):
@@ -22,15 +26,15 @@ def test_the_number_of_clusters_is_found(sizes):
     labels = planted_labels(rng, sizes)
     points = rng.normal(size=(len(sizes), 64))[labels] + rng.normal(scale=0.15, size=(len(labels), 64))
     points /= np.linalg.norm(points, axis=1, keepdims=True)
-    clusters = spectral_clusters(points.astype(np.float32), TUNING)
+    clusters = spectral_clusters(gaussian(points), NEAR_ZERO)
     assert sorted(sorted(cluster.tolist()) for cluster in clusters) == blocks_of(labels)
 
 
 def test_two_clusters_that_touch_are_told_apart():
     angles = np.r_[np.linspace(0, 0.25, 15), np.linspace(0.95, 1.2, 15)]
-    points = np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32)
-    assert np.exp((points[14] @ points[15] - 1) / TUNING.bandwidth**2) > TUNING.least_affinity
-    clusters = sorted(sorted(cluster.tolist()) for cluster in spectral_clusters(points, TUNING))
+    points = np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    assert gaussian(points)[14, 15] > 0
+    clusters = sorted(sorted(cluster.tolist()) for cluster in spectral_clusters(gaussian(points), NEAR_ZERO))
     assert clusters == [list(range(15)), list(range(15, 30))]
 
 
@@ -39,7 +43,7 @@ def test_weakly_joined_blocks_are_cut_apart(sizes):
     rng = np.random.default_rng(1)
     labels = planted_labels(rng, sizes)
     affinity = rng.uniform(0.5, 1, (len(labels),) * 2) * np.where(labels[:, None] == labels, 1, 0.002)
-    assert blocks_of(_cut(affinity + affinity.T, TUNING.near_zero)) == blocks_of(labels)
+    assert blocks_of(_cut(affinity + affinity.T, NEAR_ZERO)) == blocks_of(labels)
 
 
 @pytest.mark.parametrize("density", [0.05, 0.3, 0.8, 1.0])
@@ -47,10 +51,8 @@ def test_components_are_exact_and_their_bound_is_below_the_second_eigenvalue(den
     rng = np.random.default_rng(2)
     for _ in range(20):
         upper = np.triu(rng.uniform(0.1, 1, (12, 12)) * (rng.random((12, 12)) < density), 1)
-        affinity = (upper + upper.T + np.eye(12)).astype(np.float32)
-        cosines = 1 + 0.3**2 * np.log(np.maximum(affinity, 0.04))
-        order, bounds, gaps = _components(cosines, 0.3, 0.05)
-        assert cosines == pytest.approx(affinity, abs=1e-5)
+        affinity = upper + upper.T + np.eye(12)
+        order, bounds, gaps = _components(affinity)
         components = np.split(order, bounds[1:-1])
         assert sorted(sorted(part.tolist()) for part in components) == blocks_of(
             connected_components(affinity)[1]

@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 import torch
 
-from rosewire_mvbrt.rose_tree import LEAF, LINK, build_forest
-from rosewire_mvbrt.tuning import TreeTuning
-from rosewire_shared.messages.trees import EMBEDDING_SIZE, NONE, RELATIONS
+from rosewire_mvbrt.rose_tree import LEAF
+from rosewire_shared.knowledge.files import load_vectors
+from rosewire_shared.messages.trees import NODE, NONE, RELATIONS, WORD_AXES
+from rosewire_shared.text.analyser import Analyser
 from rosewire_transr.backends import on_numpy, on_torch
 from rosewire_transr.starting_point import project
-from rosewire_transr.transr import train, triplet_members
+from rosewire_transr.transr import _FIRST_MATRICES, train, triplet_members
 from rosewire_transr.tuning import RELATION_SIZE, EmbeddingTuning
-from sparse_rows import random_rows, word_rows
+from sparse_rows import forest_of, random_rows, word_rows
 
 
 def embedded_forest(groups, topics_each=6):
@@ -18,14 +19,14 @@ def embedded_forest(groups, topics_each=6):
         row for group in range(groups) for row in random_rows(rng, topics_each, np.arange(9) + 9 * group, 6)
     ]
     leaves = np.array([(number + 1, 4, 0, 0) for number in range(len(rows))], LEAF)
-    nodes, words = build_forest(leaves, word_rows(rows), np.array([], LINK), TreeTuning())
-    return nodes, project(*words)
+    built = forest_of(leaves, word_rows(rows))
+    return built.nodes, project(*built, load_vectors(), EmbeddingTuning())
 
 
 def trained_by_autograd(nodes, start, tuning):
     """The loss written a triplet at a time. Also gives the margin's part of it at each step."""
     members, anchors = triplet_members(nodes, start), torch.tensor(start)
-    views = torch.eye(EMBEDDING_SIZE, RELATIONS * RELATION_SIZE) * (EMBEDDING_SIZE / RELATION_SIZE) ** 0.5
+    views = torch.tensor(_FIRST_MATRICES)
     weights = [anchors.clone(), torch.stack(views.chunk(RELATIONS, 1)), torch.zeros(RELATIONS, RELATION_SIZE)]
     embeddings, matrices, translations = (each.requires_grad_() for each in weights)
     uses, margin_losses = (
@@ -112,5 +113,21 @@ def test_the_projection_roughly_keeps_cosines():
     rows = random_rows(np.random.default_rng(1), 30, 20, 8)
     dense = np.array([[row.get(term, 0) for term in range(20)] for row in rows])
     dense /= np.linalg.norm(dense, axis=1, keepdims=True)
-    projected = project(*word_rows(rows))
-    assert np.abs(projected @ projected.T - dense @ dense.T).mean() < EMBEDDING_SIZE**-0.5
+    projected = lone_leaves(rows, [{}] * len(rows))
+    assert np.abs(projected @ projected.T - dense @ dense.T).mean() < WORD_AXES.stop**-0.5
+
+
+def lone_leaves(words, landmarks, **tuning):
+    nodes = np.zeros(len(words), NODE)
+    nodes["size"], nodes["merged_into"] = 10, NONE
+    return project(nodes, word_rows(words), word_rows(landmarks), load_vectors(), EmbeddingTuning(**tuning))
+
+
+def test_meaning_and_landmarks_each_draw_leaves_with_no_word_in_common_near():
+    texts = ["earthquake victims rescue", "地震 遇难 救援", "football goal referee"]
+    words = [dict.fromkeys(Analyser().analyse([text]).tokens["term"].tolist(), 1) for text in texts]
+    quake, translated, match = lone_leaves(words, [{}] * 3)
+    by_words = lone_leaves(words, [{}] * 3, meaning=0.0)
+    assert quake @ (translated - match) > by_words[0] @ (by_words[1] - by_words[2]) + 0.1
+    here, _, also_here = lone_leaves(words, [{7: 10}] * 3)
+    assert here @ also_here > quake @ match + 0.1

@@ -14,6 +14,7 @@ from rosewire_clusterer.tuning import ClusterTuning
 from rosewire_mvbrt.forest import Forest, TopicNews
 from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.durations import HOUR_MS
+from rosewire_shared.knowledge.files import load_knowledge
 from rosewire_shared.messages.rows import ROW
 from rosewire_shared.messages.topics import MIXTURE
 from rosewire_shared.runtime.snapshot import StoredKind
@@ -23,7 +24,7 @@ from sparse_rows import word_rows
 from toy_views import OtherAuthors, SameAuthor
 
 # One list serves all the tests, as each list is compiled anew.
-WITH_TOYS = (*DEFAULT_VIEWS, SameAuthor(), OtherAuthors())
+WITH_TOYS = (*DEFAULT_VIEWS[:3], SameAuthor(), OtherAuthors())
 QUAKE, FLOOD, MATCH = ({term: 1, term + 1: 1} for term in (10, 20, 30))
 ANNOUNCE_ALL = SimpleNamespace(least_posts=1, is_news=lambda *_: True)
 
@@ -40,7 +41,7 @@ def stored(state):
 
 
 def new_forest(views=WITH_TOYS, **tuning):
-    return Forest(24 * HOUR_MS, TreeTuning(**tuning), views)
+    return Forest(24 * HOUR_MS, TreeTuning(proposed_posts=1, **tuning), views, load_knowledge())
 
 
 def grow(forest, topics, hour=1):
@@ -49,7 +50,7 @@ def grow(forest, topics, hour=1):
     mixtures = np.array([(topic, 0, 0) for topic in topics], MIXTURE)
     times_ms = np.full(len(topics), hour * HOUR_MS)
     news = TopicNews(list(topics), word_rows(words).packed(), mixtures, times_ms, posts_by(authors))
-    nodes = forest.update(news, hour * HOUR_MS, event_share=1.0, timed=True).nodes
+    nodes = forest.update(news, hour * HOUR_MS, event_share=1.0, timed=True).trees.nodes
     leaves = nodes[nodes["leaf"] != 0]
     return sorted(sorted(leaves["leaf"][leaves["root"] == root].tolist()) for root in set(leaves["root"]))
 
@@ -102,8 +103,8 @@ def test_tags_that_do_not_match_the_posts_are_refused():
 def track(tracker, clusters, authors):
     """Applies a tick with clusters of {leaf: words}, and a post for each of {leaf: author}."""
     news = [[(leaf, 1, word_rows([words]).packed()[0]) for leaf, words in each.items()] for each in clusters]
-    posts = singles_of(posts_by(list(authors.values())), "")
-    return tracker.update(news, posts, list(authors), [], ANNOUNCE_ALL)
+    message = posts_by(list(authors.values()))
+    return tracker.update(news, message, singles_of(message, ""), list(authors), [], ANNOUNCE_ALL)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +117,7 @@ def track(tracker, clusters, authors):
     ],
 )
 def test_a_view_vetoes_or_brings_about_the_merge_of_announced_events(views, words, author, merged_into):
-    before, after = Tracker(ClusterTuning(), views=views), Tracker(ClusterTuning(), views=views)
+    before, after = (Tracker(ClusterTuning(), views, load_knowledge()) for _ in range(2))
     assert track(before, [{1: QUAKE}, {2: words}], {1: "1", 2: author}).gains.keys() == {1, 2}
     after.restore(stored(before.state()), "")
     for tracker in (before, after):
@@ -125,7 +126,7 @@ def test_a_view_vetoes_or_brings_about_the_merge_of_announced_events(views, word
 
 @pytest.mark.parametrize("event", [1, 2])
 def test_a_new_leaf_between_two_events_goes_to_the_one_that_the_views_prefer(event):
-    tracker = Tracker(ClusterTuning(), views=WITH_TOYS)
+    tracker = Tracker(ClusterTuning(), WITH_TOYS, load_knowledge())
     track(tracker, [{1: QUAKE}, {2: QUAKE}], {1: "1", 2: "2"})
     assert track(tracker, [{1: QUAKE, 2: QUAKE, 3: QUAKE}], {3: str(event)}).gains.keys() == {event}
 
@@ -133,7 +134,7 @@ def test_a_new_leaf_between_two_events_goes_to_the_one_that_the_views_prefer(eve
 PROGRAM = """
 from typing import NamedTuple
 from rosewire_shared.kernels.compiled import inner_kernel
-from rosewire_shared.views.asking import similarities_to_first
+from rosewire_shared.views.asking import similarities_among
 from rosewire_shared.views.contract import opinion
 
 class Constant(NamedTuple):
@@ -142,7 +143,7 @@ class Constant(NamedTuple):
         return opinion(SIMILARITY, 1.0)
 
 def main():
-    print(similarities_to_first(((Constant(), 0),), 2)[0])
+    print(similarities_among(((Constant(), 0),), 2)[0][0, 1])
 """
 
 

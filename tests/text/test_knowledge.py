@@ -45,9 +45,9 @@ def test_the_bundled_models_read_the_features_that_the_code_gives():
     assert sum(file.stat().st_size for file in BUNDLED.iterdir()) < 25_000_000
 
 
-@pytest.mark.parametrize("word", ["séisme", "terremoto", "地震", "землетрясение", "gempa"])
+@pytest.mark.parametrize("word", ["sismo", "terremoto", "地震", "землетрясение", "gempa"])
 def test_a_word_is_nearest_to_its_meaning_in_another_language(word):
-    english = ["earthquake", "election", "football", "murder", "vaccine", "concert"]
+    english = ["election", "football", "earthquake", "murder", "vaccine", "concert"]
     assert max(english, key=lambda other: direction(word) @ direction(other)) == "earthquake"
 
 

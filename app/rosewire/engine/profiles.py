@@ -47,10 +47,13 @@ class Profile:
         return MvbrtStage(self.settings)
 
     def transr(self) -> Stage[Any]:
+        from rosewire_shared.knowledge.files import load_vectors
         from rosewire_transr.backends import BACKENDS
-        from rosewire_transr.stage import TransrStage
+        from rosewire_transr.stage import TransrStage, embed
 
-        return TransrStage(backend=BACKENDS[self.settings.transr])
+        return TransrStage(
+            partial(embed, load_vectors(self.settings.knowledge)), BACKENDS[self.settings.transr]
+        )
 
     def clusterer(self) -> Stage[Any]:
         from rosewire_clusterer.stage import ClustererStage
@@ -109,9 +112,7 @@ class PaperProfile(Profile):
         from rosewire_clusterer.stage import ClustererStage
         from rosewire_clusterer.stream_events import ClustererParts
 
-        parts = ClustererParts(
-            clusters_of=lambda tree, _: clusters_of(tree, self.settings.paper.tau), judge=AcceptAll
-        )
+        parts = ClustererParts(clusters_of=partial(clusters_of, tau=self.settings.paper.tau), judge=AcceptAll)
         return ClustererStage(self.settings, parts)
 
     def event_model(self) -> "NewModel":

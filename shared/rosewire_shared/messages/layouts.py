@@ -12,15 +12,23 @@ from rosewire_shared.runtime.versions import upgraded
 from rosewire_shared.v1.pipeline_pb2 import TopicTick, TreeGroups
 
 Kind = TypeVar("Kind", bound=Message)
+_EMBEDDING_BYTES_1 = 512
 
 
-def _give_ticks_serials(message: Any) -> Any:
+def _to_layout_2(message: Any) -> Any:
+    """Ticks got serials, and embeddings got as many axes again, for meaning and landmarks."""
     if isinstance(message, TopicTick | TreeGroups):
         message.tick.serial, message.tick.previous = message.tick.number, message.tick.number - 1
+    if isinstance(message, TreeGroups):
+        rows = (
+            message.embeddings[at : at + _EMBEDDING_BYTES_1]
+            for at in range(0, len(message.embeddings), _EMBEDDING_BYTES_1)
+        )
+        message.embeddings = b"".join(row + bytes(_EMBEDDING_BYTES_1) for row in rows)
     return message
 
 
-_STEPS = (_give_ticks_serials,)
+_STEPS = (_to_layout_2,)
 LAYOUT = len(_STEPS) + 1
 
 

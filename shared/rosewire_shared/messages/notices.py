@@ -51,6 +51,11 @@ def mark_of(notice: Deletion) -> int:
     return _author_mark(notice.author, author_seed) if notice.author else notice.wording
 
 
+def id_mark(stream: str, post_id: str) -> int:
+    """Gives the first of the marks on the post with this id."""
+    return xxh3_64_intdigest(post_id.encode(), _seeds(stream)[0])
+
+
 def key_of(notice: Deletion) -> str:
     """Gives the notice's key in the deletes topic, which keeps one record for each."""
     return json.dumps([notice.stream, notice.id] if notice.id else [notice.stream, "", mark_of(notice)])

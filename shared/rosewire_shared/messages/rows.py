@@ -28,6 +28,10 @@ UNTIMED = 1  # It has no time. Past lda, nor has its stream, and its time only c
 FOREIGN = 2  # Another shard owns it.
 WITHDRAWN = 4  # A delete notice has taken its text and author.
 FLOOD = 8  # One of very many copies, or of one author's very many posts. It is no evidence of anything.
+FOLLOWER = (
+    16  # A bare reply, or a stray that a story took in. It counts in its event, but does not describe it.
+)
+ANSWERING = 32  # It answers or quotes some post. Other shards are not told which.
 
 # One for each distinct term of a post, in the order of the text. The paper profile keeps repeats.
 TOKEN = np.dtype(

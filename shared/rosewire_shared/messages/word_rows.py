@@ -35,6 +35,10 @@ class WordRows(NamedTuple):
         lengths = self.offsets[indices + 1] - self.offsets[indices]
         return WordRows(offsets_of(lengths), self.words.take(run_positions(self.offsets, indices)))
 
+    def followed_by(self, other: "WordRows") -> "WordRows":
+        offsets = np.concatenate((self.offsets, other.offsets[1:] + self.offsets[-1]))
+        return WordRows(offsets, unpack(self.words.tobytes() + other.words.tobytes(), WORD))
+
     def summed(self, groups: Array, limit: int) -> "WordRows":
         """Gives a row for each group number: the `limit` heaviest words of the sum of its rows, heaviest first.
 
@@ -66,9 +70,22 @@ class WordRows(NamedTuple):
         return WordRows(unpack(message.offsets, np.int64), unpack(message.words, WORD))
 
     @staticmethod
+    def of_terms(terms: Array) -> "WordRows":
+        """Gives a row for each term, with a weight of 1. The row of a 0 is empty."""
+        present = terms[terms != 0]
+        words = np.zeros(len(present), WORD)
+        words["term"], words["weight"] = present, 1
+        return WordRows(offsets_of((terms != 0).astype(np.int64)), words)
+
+    @staticmethod
     def from_packed(rows: Sequence[bytes]) -> "WordRows":
         lengths = np.fromiter(map(len, rows), np.int64, len(rows)) // WORD.itemsize
         return WordRows(offsets_of(lengths), unpack(b"".join(rows), WORD))
+
+
+def packed_total(rows: Sequence[bytes], limit: int) -> bytes:
+    """Gives the `limit` heaviest words of the sum of some packed rows, packed."""
+    return WordRows.from_packed(rows).total(limit).tobytes() if any(rows) else b""
 
 
 @kernel

@@ -41,7 +41,8 @@ class DetectionSettings(Section):
         default=(), description="A post with any of these is always chatter."
     )
     knowledge: DirectoryPath | None = Field(
-        default=None, description="A folder with vectors.npy, models.json or gazetteer.npy, to replace the bundled ones."
+        default=None,
+        description="A folder with vectors.npy, models.json or gazetteer.npy, to replace the bundled ones.",
     )
     profile: Literal["default", "paper"] = Field(
         default="default", description="With paper, every stage follows the two papers as printed."
@@ -51,6 +52,11 @@ class DetectionSettings(Section):
         description="What TransR runs on. torch is an extra, and uses CUDA where it finds it.",
     )
     paper: PaperSettings = Field(default=PaperSettings(), description="The paper profile's parameters.")
+
+    @property
+    def fineness(self) -> float:
+        """The factor by which `detail` raises the similarity that posts need to be one event."""
+        return {"coarse": 0.6, "normal": 1.0, "fine": 2.0}[self.detail]
 
     @property
     def needs_torch(self) -> bool:

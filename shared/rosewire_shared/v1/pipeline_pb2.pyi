@@ -72,7 +72,7 @@ class WordRows(_message.Message):
     def __init__(self, offsets: _Optional[bytes] = ..., words: _Optional[bytes] = ...) -> None: ...
 
 class TopicTick(_message.Message):
-    __slots__ = ("tick", "topic_ids", "words", "posts", "mixtures", "event_share", "repeats", "related", "notices", "hours_per_post")
+    __slots__ = ("tick", "topic_ids", "words", "posts", "mixtures", "event_share", "repeats", "related", "notices", "hours_per_post", "replies")
     TICK_FIELD_NUMBER: _ClassVar[int]
     TOPIC_IDS_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
@@ -83,6 +83,7 @@ class TopicTick(_message.Message):
     RELATED_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     HOURS_PER_POST_FIELD_NUMBER: _ClassVar[int]
+    REPLIES_FIELD_NUMBER: _ClassVar[int]
     tick: Tick
     topic_ids: bytes
     words: WordRows
@@ -93,10 +94,11 @@ class TopicTick(_message.Message):
     related: bytes
     notices: _containers.RepeatedScalarFieldContainer[int]
     hours_per_post: float
-    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., topic_ids: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., mixtures: _Optional[bytes] = ..., event_share: _Optional[float] = ..., repeats: _Optional[bytes] = ..., related: _Optional[bytes] = ..., notices: _Optional[_Iterable[int]] = ..., hours_per_post: _Optional[float] = ...) -> None: ...
+    replies: _post_pb2.Posts
+    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., topic_ids: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., mixtures: _Optional[bytes] = ..., event_share: _Optional[float] = ..., repeats: _Optional[bytes] = ..., related: _Optional[bytes] = ..., notices: _Optional[_Iterable[int]] = ..., hours_per_post: _Optional[float] = ..., replies: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ...) -> None: ...
 
 class TreeGroups(_message.Message):
-    __slots__ = ("tick", "nodes", "words", "embeddings", "posts", "post_leaves", "retired_leaves", "event_share", "lookalikes", "notices", "hours_per_post")
+    __slots__ = ("tick", "nodes", "words", "embeddings", "posts", "post_leaves", "retired_leaves", "event_share", "lookalikes", "notices", "hours_per_post", "replies", "landmarks")
     TICK_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
@@ -108,6 +110,8 @@ class TreeGroups(_message.Message):
     LOOKALIKES_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     HOURS_PER_POST_FIELD_NUMBER: _ClassVar[int]
+    REPLIES_FIELD_NUMBER: _ClassVar[int]
+    LANDMARKS_FIELD_NUMBER: _ClassVar[int]
     tick: Tick
     nodes: bytes
     words: WordRows
@@ -119,4 +123,6 @@ class TreeGroups(_message.Message):
     lookalikes: bytes
     notices: _containers.RepeatedScalarFieldContainer[int]
     hours_per_post: float
-    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., nodes: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., embeddings: _Optional[bytes] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., post_leaves: _Optional[bytes] = ..., retired_leaves: _Optional[bytes] = ..., event_share: _Optional[float] = ..., lookalikes: _Optional[bytes] = ..., notices: _Optional[_Iterable[int]] = ..., hours_per_post: _Optional[float] = ...) -> None: ...
+    replies: _post_pb2.Posts
+    landmarks: WordRows
+    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., nodes: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., embeddings: _Optional[bytes] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., post_leaves: _Optional[bytes] = ..., retired_leaves: _Optional[bytes] = ..., event_share: _Optional[float] = ..., lookalikes: _Optional[bytes] = ..., notices: _Optional[_Iterable[int]] = ..., hours_per_post: _Optional[float] = ..., replies: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., landmarks: _Optional[_Union[WordRows, _Mapping]] = ...) -> None: ...

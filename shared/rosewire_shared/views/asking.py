@@ -7,7 +7,7 @@ it compiles, by the recursions below, so asking a view costs no more than if its
 import hashlib
 import inspect
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache, reduce, wraps
 from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
@@ -17,13 +17,24 @@ from numba.extending import overload
 
 from rosewire_shared.kernels.compiled import Array, Function, inner_kernel, kernel
 from rosewire_shared.kernels.kernel_cache import sources_of
-from rosewire_shared.views.contract import Leaves, Opinion, View, Views, opinion
+from rosewire_shared.messages.word_rows import WordRows
+from rosewire_shared.views.contract import LandmarkView, Leaves, Opinion, View, Views, opinion
 
 Panel = tuple[tuple[View, Any], ...]
+_LANDMARKS = 6  # For each leaf.
 
 
 def panel_of(views: Views, leaves: Leaves) -> Panel:
     return tuple([(view, view.summarise(leaves)) for view in views])
+
+
+def landmarks_of(views: Views, leaves: Leaves) -> WordRows:
+    """Gives each leaf's heaviest landmarks, of all the views that have any."""
+    count = len(leaves.sizes)
+    given = [cast(LandmarkView, view).landmarks(leaves) for view in views if hasattr(view, "landmarks")]
+    if not (given := [rows for rows in given if len(rows.words)]):
+        return WordRows.from_packed([b""] * count)
+    return reduce(WordRows.followed_by, given).summed(np.tile(np.arange(count), len(given)), _LANDMARKS)
 
 
 def kernel_of_panel(function: Function) -> Function:
@@ -120,9 +131,12 @@ def compare_nodes(panel: Panel, left: int, right: int) -> tuple[float, float]:
 
 
 @kernel_of_panel
-def similarities_to_first(panel: Panel, leaves: int) -> Array:
-    """Gives the similarity of leaf 0 to each of the other leaves."""
-    similarities = np.empty(leaves - 1)
-    for other in range(1, leaves):
-        similarities[other - 1] = compare_nodes(panel, 0, other)[0]
-    return similarities
+def similarities_among(panel: Panel, leaves: int) -> tuple[Array, Array]:
+    """Gives for all pairs of leaves the mean of the views' similarities, and the product of their factors."""
+    similarities, factors = np.ones((leaves, leaves)), np.ones((leaves, leaves))
+    for leaf in range(leaves):
+        for other in range(leaf):
+            weighted, weights, factor, _ = _totals(panel, leaf, other)
+            similarities[leaf, other] = similarities[other, leaf] = weighted / weights if weights else 0.0
+            factors[leaf, other] = factors[other, leaf] = factor
+    return similarities, factors

@@ -1,14 +1,17 @@
 """What a view is given, and what it must answer.
 
-A view is a NamedTuple of its tuned numbers, with the methods of `View`. It may also have those of `ProposingView`
-and `TaggingView`. Nodes are numbered from 0: first the leaves, and then the merges in the order they are made.
+A view is a NamedTuple of its tuned numbers, with the methods of `View`. It may also have those of the
+protocols below it. Nodes are numbered from 0: first the leaves, and then the merges in the order they are made.
 """
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
+import numpy as np
+
 from rosewire_shared.kernels.compiled import Array, also_kernel
 from rosewire_shared.kernels.word_counts import WordCounts
+from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.word_rows import WordRows
 
@@ -21,14 +24,16 @@ class Links(NamedTuple):
 
 
 class Leaves(NamedTuple):
-    """What is known of the things to be compared. They are a tree's leaves, or else whole trees or whole events.
+    """What is known of the things to be compared. They are a tree's leaves, or else whole trees, events or stories.
 
-    Whole trees and events have no links, and events have no times.
+    Only a tree's leaves have links and times.
     """
 
     sizes: Array  # The number of posts in each.
-    counts: WordCounts
+    words: WordRows
+    counts: WordCounts  # Of the same words.
     tags: Mapping[str, WordRows]  # By the name of the view that gave them.
+    knowledge: Knowledge
     times: tuple[Array, Array] | None = None  # The mean and the variance of each one's times, in hours.
     links: Links | None = None
 
@@ -37,9 +42,13 @@ class Leaves(NamedTuple):
         """How many nodes a view's summaries must have room for."""
         return 2 * len(self.sizes)
 
+    def node_sizes(self) -> Array:
+        """Gives the leaves' sizes, with room for those of the merges."""
+        return np.concatenate((self.sizes, self.sizes))
+
     def tags_from(self, view: "View") -> WordRows:
         """Gives a row for each leaf: the heaviest of the tags that this view gave its posts, heaviest first."""
-        return self.tags[name_of(view)]
+        return self.tags.get(name_of(view)) or WordRows.from_packed([b""] * len(self.sizes))
 
 
 Opinion = tuple[float, float, float, float]
@@ -75,6 +84,10 @@ class View(Protocol):
 class ProposingView(View, Protocol):
     """A view that finds pairs to compare, beyond the pairs that share words."""
 
+    @property
+    def least_posts(self) -> int:
+        """A changed tree of fewer posts does not ask it for trees to reopen."""
+
     def candidates(self, summaries: Any, asking: Array, among: Array, count: int) -> Array:
         """Gives an int32 row of `count` nodes from `among` for each node in `asking`, padded with NONE.
 
@@ -86,8 +99,15 @@ class ProposingView(View, Protocol):
 class TaggingView(View, Protocol):
     """A view that needs more from posts than a leaf keeps of them."""
 
-    def tags(self, posts: Posts) -> WordRows:
+    def tags(self, posts: Posts, knowledge: Knowledge) -> WordRows:
         """Gives a row of tags for each post: any 64-bit terms, with positive weights. Each leaf keeps their sums."""
+
+
+class LandmarkView(View, Protocol):
+    """A view that has a part in the embeddings, beyond the shape that it gives the tree."""
+
+    def landmarks(self, leaves: Leaves) -> WordRows:
+        """Gives a row of terms for each leaf, each weighted by the posts that have it. Shared ones draw leaves near."""
 
 
 Views = Sequence[View]

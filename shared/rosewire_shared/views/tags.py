@@ -1,22 +1,24 @@
 """The tags that views give to posts, summed for each live leaf and kept from tick to tick."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
+from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.trees import FORGOTTEN
-from rosewire_shared.messages.word_rows import WordRows
+from rosewire_shared.messages.word_rows import WordRows, packed_total
 from rosewire_shared.runtime.snapshot import State, typed
-from rosewire_shared.views.contract import TaggingView, Views, name_of
+from rosewire_shared.views.contract import TaggingView, View, Views, name_of
 
-MOST_TAGS = 128  # A leaf, a tree or an event keeps this many of each view's tags: the heaviest.
+MOST_TAGS = 32  # A leaf, a tree or an event keeps this many of each view's tags: the heaviest.
 
 
 class LeafTags:
     """Keeps the sum of each leaf's tags. It is false, and keeps nothing, if none of the views gives tags."""
 
-    def __init__(self, views: Views) -> None:
+    def __init__(self, views: Views, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
         self._views = {name_of(view): view for view in views if isinstance(view, TaggingView)}
         self._rows: dict[str, dict[int, bytes]] = {name: {} for name in self._views}  # By view and leaf id.
 
@@ -26,17 +28,23 @@ class LeafTags:
     def add(self, posts: Posts, post_leaves: list[int]) -> None:
         """Adds the tags of each post to its leaf."""
         for name, view in self._views.items():
-            tags = view.tags(posts).packed()
-            if len(tags) != len(post_leaves):
-                raise ValueError(f"{name} gave {len(tags)} rows of tags for {len(post_leaves)} posts")
-            _add_rows(self._rows[name], tags, post_leaves)
+            tags = view.tags(posts, self._knowledge)
+            if (count := len(tags.offsets) - 1) != len(post_leaves):
+                raise ValueError(f"{name} gave {count} rows of tags for {len(post_leaves)} posts")
+            if len(tags.words):
+                _add_rows(self._rows[name], tags, post_leaves)
 
     def retire(self, pairs: Collection[Sequence[int]]) -> None:
         """Moves each leaf's tags to the leaf that it is paired with, or drops them if that is FORGOTTEN."""
         for rows in self._rows.values():
-            for leaf, successor in pairs:
-                if (row := rows.pop(leaf, None)) and successor != FORGOTTEN:
-                    _add_rows(rows, [row], [successor])
+            moved = [(rows.pop(leaf, b""), successor) for leaf, successor in pairs]
+            if moved := [(row, successor) for row, successor in moved if row and successor != FORGOTTEN]:
+                _add_rows(rows, WordRows.from_packed([row for row, _ in moved]), [leaf for _, leaf in moved])
+
+    def has_any(self, view: View, ids: Iterable[int]) -> bool:
+        """Says whether the view has anything to go by in these leaves. One that gives no tags always has."""
+        rows = self._rows.get(name_of(view))
+        return rows is None or not rows.keys().isdisjoint(ids)
 
     def of_leaves(self, ids: Sequence[int]) -> dict[str, WordRows]:
         """Gives each view's tags, with a row for each of these leaves."""
@@ -45,11 +53,12 @@ class LeafTags:
             for name, rows in self._rows.items()
         }
 
-    def of_groups(self, groups: Sequence[Sequence[int]]) -> dict[str, WordRows]:
-        """Gives each view's tags, with a row for each group of leaves. No group is empty."""
-        numbers = np.array([number for number, group in enumerate(groups) for _ in group], np.int64)
-        by_leaf = self.of_leaves([leaf for group in groups for leaf in group])
-        return {name: rows.summed(numbers, MOST_TAGS) for name, rows in by_leaf.items()}
+    def of_group(self, ids: Collection[int]) -> dict[str, bytes]:
+        """Gives each view's tags for these leaves together, packed."""
+        return {
+            name: packed_total([rows[leaf] for leaf in ids if leaf in rows], MOST_TAGS)
+            for name, rows in self._rows.items()
+        }
 
     def state(self) -> State:
         """Gives the fields to add to its owner's state, which are none if no view gives tags."""
@@ -67,8 +76,8 @@ class LeafTags:
                 self._rows[name] = dict(zip(leaves, WordRows.restored(stored).packed(), strict=True))
 
 
-def _add_rows(rows: dict[int, bytes], added: list[bytes], leaves: list[int]) -> None:
-    distinct = list(dict.fromkeys(leaves))
-    _, groups = np.unique(np.array(distinct + leaves, np.int64), return_inverse=True)
-    both = WordRows.from_packed([rows.get(leaf, b"") for leaf in distinct] + added)
-    rows.update(zip(sorted(distinct), both.summed(groups, MOST_TAGS).packed(), strict=True))
+def _add_rows(rows: dict[int, bytes], added: WordRows, leaves: list[int]) -> None:
+    places = {leaf: place for place, leaf in enumerate(dict.fromkeys(leaves))}
+    both = WordRows.from_packed([rows.get(leaf, b"") for leaf in places]).followed_by(added)
+    sums = both.summed(np.array([*places.values(), *map(places.__getitem__, leaves)], np.int64), MOST_TAGS)
+    rows.update({leaf: row for leaf, row in zip(places, sums.packed(), strict=True) if row})
