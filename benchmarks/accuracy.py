@@ -17,17 +17,26 @@ from statistics import fmean
 from typing import NamedTuple
 
 from comparison.data import Posts, file_of, load
-from comparison.methods import score_events
+from comparison.methods import largest_story, score_events
 from comparison.tables import cell, print_table
 
 from rosewire.evaluation.agreement import Scores
 from rosewire.evaluation.detection import LEAST_POSTS, score_detection
 from rosewire.evaluation.first_stories import score_first_stories, topics_of
 from rosewire.evaluation.runs import Run, read_answers, read_run
+from rosewire_shared.places.distance import kilometres
 
 SHARDS, SHARD_TOLERANCE = 4, 0.03
-LOWER_IS_BETTER = ("duplicates", "merged_after_alert", "median_posts_before_alert", "unassigned")
+LOWER_IS_BETTER = (
+    "duplicates",
+    "merged_after_alert",
+    "median_posts_before_alert",
+    "unassigned",
+    "story_duplicates",
+)
 TOP_EVENTS = 20
+NEAR_KM = 300
+MATCH_POSTS = 40_000  # Only the football crawls are so large.
 
 
 class Check(NamedTuple):
@@ -41,14 +50,27 @@ FAST_TICK = ("--tick", "5m")
 CHECKS = [
     Check("stream-2015", "precision / recall", {"precision": 0.65, "recall": 0.40}),
     Check("stream-2015", "precision of the top 20", {"top_precision": 0.85}),
-    Check("articles-zh", "unassigned", {"unassigned": 0.15}),
+    Check(
+        "stream-2015", "stories' precision / duplicates", {"story_precision": 0.6, "story_duplicates": 0.12}
+    ),
+    Check("articles-zh", "unassigned / story AMI", {"unassigned": 0.15, "story_ami": 0.87}),
+    Check("crises", "AMI / ARI", {"ami": 0.88, "ari": 0.82}),
+    Check("crises", "story AMI / ARI", {"story_ami": 0.88, "story_ari": 0.82}),
+    Check(
+        "news crawls",
+        "kept / country / within 300 km",
+        {"kept": 0.88, "country": 0.9, "near": 0.75},
+        FAST_TICK,
+    ),
+    Check("match crawls", "kept", {"kept": 0.85}, ("--tick", "10s")),
     Check("crises", "category", {"category": 0.85}),
     Check("event2012", "category, fitted on these events", {"category": 0.78}),
     Check("event2012", "daily AMI / ARI", {"block_ami": 0.93, "block_ari": 0.90}),
     Check("event2012", "whole stream, AMI / ARI", {"ami": 0.91, "ari": 0.84}),
+    Check("event2012", "story AMI", {"story_ami": 0.85}),
     Check("event2018", "daily AMI / ARI", {"block_ami": 0.87, "block_ari": 0.83}),
     Check("trec-tweets", "NMI / ARI", {"nmi": 0.91, "ari": 0.78}),
-    Check("weibo", "AMI / ARI", {"ami": 0.48, "ari": 0.40}),
+    Check("weibo", "AMI / ARI / story AMI", {"ami": 0.48, "ari": 0.40, "story_ami": 0.63}),
     Check(
         "noisy", "precision / recall / post recall", {"precision": 0.88, "recall": 0.7, "post_recall": 0.65}
     ),
@@ -60,6 +82,8 @@ CHECKS = [
 ]
 SHARD_CHECKS = [
     ("event2012", "daily AMI", "block_ami"),
+    ("crises", "story AMI", "story_ami"),
+    ("crawls/sydneysiege", "kept", "kept"),
     ("noisy", "recall", "recall"),
     ("noisy", "precision", "precision"),
 ]
@@ -83,21 +107,53 @@ def score_categories(data: Path, name: str, run: Run, out: Path) -> float | None
         Counter(run.assignments.values()),
         defaultdict(Counter),
     )
-    events = map(json.loads, (out / "events.jsonl").read_bytes().splitlines())
-    categories = {event["id"]: event["category"] for event in events}
+    events = events_in(out)
     for post in load(data, name):
         if post.label in known and run.assignments.get(post.id):
             homes[post.label][run.assignments[post.id]] += 1
     return fmean(
-        categories[event] in known[label]["category"].split("|")
+        events[event]["category"] in known[label]["category"].split("|")
         for label, counts in homes.items()
         for event, count in counts.most_common(1)
         if count >= LEAST_POSTS and 2 * count >= sizes[event]
     )
 
 
+def score_crawl(data: Path, name: str, run: Run, out: Path) -> Scores:
+    """Scores the largest story of one search: how much of it that story keeps, and its lead's place."""
+    [known], (lead, kept) = (
+        json.loads((data / f"{name}.truth.json").read_bytes()).values(),
+        largest_story(load(data, name), run),
+    )
+    if "country" not in known:
+        return {"kept": kept}
+    if not (place := events_in(out).get(lead, {}).get("place")):
+        return {"kept": kept, "country": 0.0, "near": 0.0}
+    distance = kilometres(place["lat"], place["lon"], known["lat"], known["lon"])
+    return {"kept": kept, "country": place["country"] == known["country"], "near": distance <= NEAR_KM}
+
+
+def events_in(out: Path) -> dict[str, dict]:
+    return {event["id"]: event for event in map(json.loads, (out / "events.jsonl").read_bytes().splitlines())}
+
+
+def mean_over_crawls(data: Path, are_matches: bool, options: tuple[str, ...]) -> Scores:
+    names = [
+        f"crawls/{path.name.removesuffix('.jsonl.gz')}" for path in sorted(data.glob("crawls/*.jsonl.gz"))
+    ]
+    rows = [
+        measure(data, name, options, 1)
+        for name in names
+        if (len(load(data, name)) >= MATCH_POSTS) == are_matches
+    ]
+    return {figure: fmean(row[figure] for row in rows if figure in row) for figure in set().union(*rows)}
+
+
 @cache
 def measure(data: Path, name: str, options: tuple[str, ...], shards: int) -> Scores:
+    if name.endswith(" crawls"):
+        return mean_over_crawls(data, name == "match crawls", options)
+
     def rosewire(command: str, *arguments) -> bytes:
         return subprocess.check_output(
             [sys.executable, "-m", "rosewire", command, file_of(data, name), *options, *arguments],
@@ -110,6 +166,8 @@ def measure(data: Path, name: str, options: tuple[str, ...], shards: int) -> Sco
             out.write_bytes(rosewire("developments"))
             return score_first_stories(topics_of(load(data, name), read_answers(out)))
         rosewire("detect", "--out", out)
+        if name.startswith("crawls/"):
+            return score_crawl(data, name, read_run(out), out)
         posts, run = without_borderline(load(data, name), read_run(out))
         top = score_detection(posts, run._replace(events=run.events[:TOP_EVENTS]))
         extra = {"top_precision": top["precision"], "category": score_categories(data, name, run, out)}

@@ -34,7 +34,7 @@ def main() -> None:
 
     @cache
     def measure(row: Row, name: str):
-        kept = options.cache and options.cache / f"{quote_plus(row.name)}.{name}.json"
+        kept = options.cache and options.cache / f"{quote_plus(row.name)}.{quote_plus(name)}.json"
         if kept and kept.exists() and not re.search(options.redo, row.name):
             return json.loads(kept.read_text())
         scores = row.method(load(options.data, name))

@@ -7,11 +7,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from rosewire.engine.profiles import PaperProfile, Profile
-from rosewire_clusterer.clusters import EmbeddedTrees
 from rosewire_clusterer.newsworthiness import Judge
 from rosewire_clusterer.stage import ClustererStage
+from rosewire_clusterer.story_tuning import StoryTuning
 from rosewire_clusterer.stream_events import ClustererParts
-from rosewire_clusterer.tuning import ClusterTuning
 from rosewire_detector.model import EventModel
 from rosewire_detector.tuning import SURPRISE_WEIGHT
 from rosewire_lda.online import OnlineLda
@@ -20,9 +19,13 @@ from rosewire_lda.tuning import LdaTuning
 from rosewire_mvbrt.online import OnlineTrees
 from rosewire_mvbrt.stage import MvbrtStage
 from rosewire_mvbrt.tuning import TreeTuning
+from rosewire_shared.knowledge.files import load_vectors
 from rosewire_shared.runtime.stage import Stage
 from rosewire_shared.views import DEFAULT_VIEWS
 from rosewire_shared.views.contract import Views
+from rosewire_shared.views.links import LinkView
+from rosewire_shared.views.meaning import MeaningView
+from rosewire_shared.views.places import PlaceView
 from rosewire_shared.views.posts import PostView
 from rosewire_shared.views.times import TimeView
 from rosewire_shared.views.words import WordView
@@ -45,15 +48,10 @@ class Variant(Profile):
         return MvbrtStage(self.settings, partial(OnlineTrees, self.settings, self.tree, self.views))
 
     def transr(self):
-        return TransrStage(partial(embed, tuning=self.embedding))
+        return TransrStage(partial(embed, load_vectors(self.settings.knowledge), tuning=self.embedding))
 
     def clusterer(self):
-        return ClustererStage(self.settings, self.clustering)
-
-
-def _tree_by_tree(trees: EmbeddedTrees, _: ClusterTuning):
-    roots = trees.nodes["root"][trees.leaf_nodes]
-    return trees.grouped([np.flatnonzero(roots == root) for root in np.unique(roots)])
+        return ClustererStage(self.settings, self.clustering._replace(views=self.views))
 
 
 class _AllIsNews(Judge):
@@ -84,30 +82,46 @@ class WithoutHdpEvidence(Profile):
         return _WithoutEvidence
 
 
-_NO_MERGES = TreeTuning(least_similarity=2.0, large_similarity=2.0)
-_NO_TRAINING = EmbeddingTuning(steps=0)
+def _silencing(silent) -> Views:
+    """Gives the views with this one in place of its like. A shorter list would have to be compiled anew."""
+    return tuple(silent if type(view) is type(silent) else view for view in DEFAULT_VIEWS)
+
+
+def _stories(**tuning) -> ClustererParts:
+    return ClustererParts(stories=StoryTuning(**tuning))
+
+
 _NO_GATE = LdaTuning(gate_share=0.0)
-_CHANGES = {
+_FOR_EVENTS = {
     "Gibbs sweeps": {"topics": LdaTuning(sweeps=0)},
-    "the word view": {"views": (PostView(), TimeView())},
-    "the post view": {"views": (WordView(), TimeView())},
-    "the time view": {"views": (WordView(), PostView())},
-    "the tree": {"tree": _NO_MERGES},
-    "the tree, with a wider affinity": {
-        "tree": _NO_MERGES,
-        "clustering": ClustererParts(ClusterTuning(bandwidth=0.5)),
-    },
-    "TransR's training": {"embedding": _NO_TRAINING},
-    "TransR and spectral clustering": {
-        "embedding": _NO_TRAINING,
-        "clustering": ClustererParts(clusters_of=_tree_by_tree),
-    },
+    "the word view": {"views": _silencing(WordView(weight=0.0))},
+    "the post view": {"views": _silencing(PostView(weight=0.0))},
+    "the time view": {"views": _silencing(TimeView(floor=1.0))},
+    "the tree": {"tree": TreeTuning(least_similarity=2.0, large_similarity=2.0)},
     "the doubt of one common word": {"tree": TreeTuning(doubt=0.0)},
     "the gate's way for reports": {"topics": LdaTuning(gate_topical=np.inf)},
     "the gate": {"topics": _NO_GATE},
-    "the gate and the judge": {
-        "topics": _NO_GATE,
-        "clustering": ClustererParts(judge=_AllIsNews),
-    },
+    "the gate and the judge": {"topics": _NO_GATE, "clustering": ClustererParts(judge=_AllIsNews)},
 }
-WITHOUT = {part: partial(Variant, **change) for part, change in _CHANGES.items()}
+_FOR_STORIES = {
+    "the place view": {
+        "views": _silencing(PlaceView(floor=1.0)),
+        "topics": LdaTuning(sure_place=np.inf),
+        "embedding": EmbeddingTuning(landmarks=0.0),
+    },
+    "the meaning view": {
+        "views": _silencing(MeaningView(weight=0.0, evidence=0.0)),
+        "embedding": EmbeddingTuning(meaning=0.0),
+        "clustering": _stories(usual_cosine=0.0),
+    },
+    "the link view": {"views": _silencing(LinkView(weight=0.0, evidence=0.0))},
+    "replies that follow their parents": {"topics": LdaTuning(reply_report=0.0)},
+    "follow-ups": {"clustering": _stories(follow_up_similarity=np.inf)},
+    "filing strays": {"clustering": _stories(stray_similarity=np.inf)},
+    "TransR's training": {"embedding": EmbeddingTuning(steps=0)},
+    "the embeddings": {"clustering": _stories(embedding_share=0.0)},
+    "spectral clustering, joining all that is tied": {"clustering": _stories(near_zero=0.0)},
+    "stories": {"clustering": _stories(similarity=np.inf)},
+}
+WITHOUT = {part: partial(Variant, **change) for part, change in _FOR_EVENTS.items()}
+STORIES_WITHOUT = {part: partial(Variant, **change) for part, change in _FOR_STORIES.items()}

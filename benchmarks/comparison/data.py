@@ -1,5 +1,8 @@
 """The labelled sets, and their posts as each kind of method takes them."""
 
+import gzip
+import json
+from collections import namedtuple
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -12,7 +15,8 @@ from rosewire.evaluation.coherence import terms_of
 from rosewire.evaluation.labels import LabelledPost, read_labels
 from rosewire_shared.text.analyser import Analyser
 
-Posts = Sequence[LabelledPost]
+_Post = namedtuple("_Post", [*LabelledPost._fields, "reply_to"])
+Posts = Sequence[_Post]
 TIMELINES = ("timelines-2011", "timelines-2015")
 # A block is a day, or on a timeline a topic.
 _BLOCK_FIELDS = {"event2012": "block", "event2018": "block"} | dict.fromkeys(TIMELINES, "topic")
@@ -24,7 +28,10 @@ def file_of(folder: Path, name: str) -> Path:
 
 @cache
 def load(folder: Path, name: str) -> Posts:
-    return read_labels([file_of(folder, name)], block_field=_BLOCK_FIELDS.get(name, ""))
+    posts = read_labels([file_of(folder, name)], block_field=_BLOCK_FIELDS.get(name, ""))
+    with gzip.open(file_of(folder, name)) as lines:
+        parents = {post["id"]: post.get("reply_to") or "" for post in map(json.loads, lines)}
+    return [_Post(*post, parents.get(post.id, "")) for post in posts]
 
 
 def unlabelled(posts: Posts, blocks_as_streams: bool = False) -> list[Post]:
@@ -34,6 +41,7 @@ def unlabelled(posts: Posts, blocks_as_streams: bool = False) -> list[Post]:
             post.text,
             datetime.fromtimestamp(post.time_ms / 1000, UTC) if post.time_ms else None,
             stream=post.block if blocks_as_streams else "",
+            reply_to=post.reply_to,
         )
         for post in posts
     ]

@@ -1,6 +1,7 @@
 """Running a method on a labelled set, and scoring it. A method is a function from posts to scores."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
 from statistics import fmean
 
@@ -18,6 +19,7 @@ from rosewire.evaluation.detection import score_detection
 from rosewire.evaluation.first_stories import Topic, score_first_stories, topics_of
 from rosewire.evaluation.labels import by_block
 from rosewire.evaluation.runs import Announcement, Answer, Run
+from rosewire.evaluation.stories import as_stories, score_stories
 from rosewire.novelty import score_source
 from rosewire.readers import open_posts
 from rosewire_shared.settings.detection import DetectionSettings
@@ -35,7 +37,15 @@ def _timed(work, posts):
 
 
 def score_events(posts: Posts, run: Run) -> Scores:
-    return score_agreement(posts, run.assignments) | score_detection(posts, run)
+    return score_agreement(posts, run.assignments) | score_detection(posts, run) | score_stories(posts, run)
+
+
+def largest_story(posts: Posts, run: Run) -> tuple[str | None, float]:
+    """Gives the lead of the story with the most labelled posts, and its share of them."""
+    stories = as_stories(run).assignments
+    labelled = [stories.get(post.id) for post in posts if post.label]
+    [(lead, kept)] = Counter(filter(None, labelled)).most_common(1) or [(None, 0)]
+    return lead, kept / len(labelled)
 
 
 def rosewire_events(new_profile=profile_for, **settings) -> Method:
@@ -46,7 +56,8 @@ def rosewire_events(new_profile=profile_for, **settings) -> Method:
     def method(posts: Posts) -> Scores:
         found, cost = _timed(detect, unlabelled(posts))
         events = msgspec.convert(found.events + found.merged, list[Announcement], from_attributes=True)
-        return score_events(posts, Run(found.assignments, events)) | cost
+        run = Run(found.assignments, events)
+        return score_events(posts, run) | cost | {"kept": largest_story(posts, run)[1]}
 
     return method
 

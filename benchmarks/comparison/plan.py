@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from comparison import event_peers, novelty_peers
-from comparison.ablation import WITHOUT, PaperWithoutDevelopments, WithoutHdpEvidence
+from comparison.ablation import STORIES_WITHOUT, WITHOUT, PaperWithoutDevelopments, WithoutHdpEvidence
 from comparison.data import TIMELINES
 from comparison.methods import Method, peer_developments, peer_events, rosewire_developments, rosewire_events
 
@@ -44,6 +44,14 @@ _EVENT_COLUMNS = [
     ("weibo, AMI / ARI", "weibo", ["ami", "ari"]),
     ("noisy, precision / recall / duplicates", "noisy", ["precision", "recall", "duplicates"]),
     ("CPU s", "noisy", ["cpu"]),
+]
+_STORY_COLUMNS = [
+    ("crises, AMI of events / stories", "crises", ["ami", "story_ami"]),
+    ("weibo, story AMI", "weibo", ["story_ami"]),
+    ("articles-zh, story AMI", "articles-zh", ["story_ami"]),
+    ("event2012, story AMI", "event2012", ["story_ami"]),
+    ("event2018, story AMI", "event2018", ["story_ami"]),
+    ("sydneysiege, kept / events", "crawls/sydneysiege", ["kept", "events"]),
 ]
 _DEVELOPMENT_COLUMNS = [
     column
@@ -101,6 +109,9 @@ _DEVELOPMENTS = [
     Row("Online LDA", peer_developments(novelty_peers.online_lda, *_each("topics", 10, 50))),
 ]
 _ABLATION = [Row(f"Without {part}", rosewire_events(change)) for part, change in WITHOUT.items()]
+_STORY_ABLATION = [
+    Row(f"Without {part}", rosewire_events(change)) for part, change in STORIES_WITHOUT.items()
+]
 
 _SWEEP_COLUMNS = [*_EVENT_COLUMNS[:2], ("Events", "event2012", ["events"])]
 _TOPICS = [Row(f"K = {topics}", _paper_events(topics=topics)) for topics in (25, 50, 100, 200)]
@@ -111,6 +122,7 @@ TABLES = [
     Table("Events", _EVENT_COLUMNS, [_DEFAULT, Row("Paper profile (UMHE)", _paper_events()), *_EVENT_PEERS]),
     Table("Developments", _DEVELOPMENT_COLUMNS, _DEVELOPMENTS),
     Table("Ablation", _EVENT_COLUMNS, [_DEFAULT, *_ABLATION]),
+    Table("Ablation of stories", _STORY_COLUMNS, [_DEFAULT, *_STORY_ABLATION]),
     Table("The paper profile, by LDA's topics", _SWEEP_COLUMNS, _TOPICS),
     Table("The paper profile, by the post view's weight", _SWEEP_COLUMNS, _SIGMA),
     Table("The paper profile, by dominating terms", _DEVELOPMENT_COLUMNS[:3], _DOMINATING),
