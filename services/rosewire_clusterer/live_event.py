@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Self
 
+from rosewire_clusterer.dossier import Dossier
 from rosewire_clusterer.enrichment import Enrichment, Evidence, keep_names_in, locate
 from rosewire_clusterer.newsworthiness import burst_of
 from rosewire_clusterer.register import Register
@@ -18,6 +19,7 @@ from rosewire_clusterer.singles import (
 )
 from rosewire_clusterer.sketch import Sketch
 from rosewire_clusterer.tuning import RECENT_POSTS
+from rosewire_clusterer.voices import Voices
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.messages.feed import EARLIEST_TIME_MS
@@ -50,6 +52,7 @@ class LiveEvent:
         self._enrichment = Enrichment()
         self._first_ms = self._last_ms = self._deliveries = 0
         self.register = Register()
+        self._dossier, self._voices = Dossier(), Voices()
 
     @classmethod
     def announced(cls, number: int, tick: Tick) -> Self:
@@ -71,6 +74,8 @@ class LiveEvent:
         self.register.absorb(other.register)
         self._message.burst = max(self._message.burst, other._message.burst)
         self._enrichment.absorb(other._enrichment)
+        self._dossier.absorb(other._dossier)
+        self._voices.absorb(other._voices)
         self._inherited = _latest(self._inherited + other._inherited + other._recent)
 
     def _extend(self, first_ms: int, last_ms: int, size: int) -> bool:
@@ -99,9 +104,18 @@ class LiveEvent:
         self._recent = _latest(known)
         self._enrichment.size += len(telling)
         message.burst = max(message.burst, burst_of(evidence.words))
-        if self._enrichment.is_due:
+        self._voices.read(telling)
+        message.sources = len(self._voices)
+        self._dossier.read(telling, message, evidence.words, evidence.judge.knowledge)
+        # A title must not go on giving a figure that has been replaced.
+        if self._dossier.write(message) or self._enrichment.is_due:
             self._enrichment.apply(message, evidence, known)
         message.score = message.size * self._enrichment.worth
+
+    def speak_for(self, other: "LiveEvent") -> bool:
+        """As its story's lead, takes in what another of the story's events has established. True if that changes it."""
+        self._dossier.absorb(other._dossier)
+        return self._dossier.write(self._message)
 
     @property
     def is_due_for_story(self) -> bool:
@@ -127,6 +141,16 @@ class LiveEvent:
     def bearing(self, marks: set[int]) -> list[Single]:
         """The posts that it holds and that these marks withdraw."""
         return bearing(self._enrichment.typical + self._recent, marks)
+
+    def on_file(self) -> list[Single]:
+        """The posts in its dossier. Some may be those of other events, which its register does not know."""
+        return self._dossier.held()
+
+    def refile(self) -> bool:
+        """Writes the dossier again, after posts in it have been withdrawn. True if that changes it."""
+        before = self._message.SerializeToString()
+        self._dossier.write(self._message)
+        return self._message.SerializeToString() != before
 
     def do_without(self, texts: list[str], marks: set[int], words: Array, knowledge: Knowledge) -> bool:
         """Describes the event without the posts just withdrawn, which had these texts. True if that changes it."""
@@ -196,6 +220,8 @@ class LiveEvent:
             "recent": singles_state(self._recent),
             **self._enrichment.state(),
             "register": self.register.state(),
+            "dossier": self._dossier.state(),
+            "voices": self._voices.state(),
             "first_ms": self._first_ms,
             "last_ms": self._last_ms,
             "deliveries": self._deliveries,
@@ -207,6 +233,9 @@ class LiveEvent:
         event._recent = restored_singles(state["recent"], message.stream)
         event._enrichment.restore(state, message.stream)
         event.register.restore(state["register"])
+        if state["dossier"]:  # Version 1 had none.
+            event._dossier.restore(state["dossier"], message.stream)
+            event._voices.restore(state["voices"])
         event._first_ms, event._last_ms = state["first_ms"], state["last_ms"]
         event._deliveries = state["deliveries"]
         return event

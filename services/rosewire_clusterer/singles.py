@@ -113,7 +113,7 @@ def bearing(posts: Iterable[Single], marks: set[int]) -> list[Single]:
 def withdraw(posts: Sequence[Single], stream: str, notices: Notices) -> Keys:
     """Blanks the posts, and gives the wordings that this adds to the notices."""
     wordings = notices.add([wording_mark(stream, post.text) for post in posts])
-    for post in posts:
+    for post in filter(attrgetter("text"), posts):  # One post can be held in two places.
         # It must be just as if it had come blank, since that is how a snapshot brings it back.
         post.most_bytes -= _BYTES_PER_CHARACTER * (len(post.text) + len(post.author) + len(post.references))
         post.text = post.author = post.references = ""

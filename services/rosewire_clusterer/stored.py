@@ -62,6 +62,8 @@ def _event_2(old: State) -> State:
         "size": Event.FromString(old["message"]).size,
         "described_size": 0,
         "sketched_size": 0,
+        "dossier": None,
+        "voices": None,
         "subject": np.zeros(0, WORD_1),
         "meaning": np.zeros(64, np.float32),
         "worth": 0.0,

@@ -68,6 +68,9 @@ class Stories:
         self._stories: dict[int, _Story] = {}  # By lead, in the order in which they were indexed.
         self._index = StoryIndex(affinity.knowledge)
 
+    def lead_of(self, event: int) -> int:
+        return self._members[event].lead if event in self._members else event
+
     def standing_of(self, event: int) -> tuple[int, Sketch]:
         """Gives the event's lead, and what the event speaks for: its whole story if it leads, and otherwise itself."""
         member = self._members[event]

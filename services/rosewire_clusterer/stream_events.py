@@ -136,6 +136,10 @@ class StreamEvents:
             lead, spoken_for = stories.standing_of(number)
             if events[number].join(lead, regrouping.former_leads.get(number, ()), spoken_for, knowledge):
                 changed.add(number)
+        for number in sorted(changed.union(grown)):
+            # The events that have just lost the lead are among these, so the new lead takes over what they knew.
+            if (lead := stories.lead_of(number)) != number and lead in events:
+                changed |= {lead} if events[lead].speak_for(events[number]) else set()
         stories.end(changes.ended, now_ms)
         return changed
 
@@ -159,6 +163,7 @@ class StreamEvents:
         """
         unplaced, rounds = arrivals + self._tracker.waiting() + self._replies.waiting(), [fresh]
         concerns: dict[int, tuple[list[int], list[str]]] = {}
+        refiled: set[int] = set()
         while len(fresh):
             marks = set(fresh.tolist())
             gone, wordings = bearing(unplaced, marks), []
@@ -169,13 +174,19 @@ class StreamEvents:
                     own_texts += [post.text for post in own]
                     gone += own
                     wordings.append(notices.add(concern.wordings))
+                if filed := bearing(event.on_file(), marks):
+                    gone += filed
+                    refiled.add(number)
             rounds.append(fresh := np.concatenate([withdraw(gone, self._name, notices), *wordings]))
         news: list[News] = []
-        for number, (own_marks, own_texts) in sorted(concerns.items()):
-            event = self._events[number]
-            if event.do_without(own_texts, set(own_marks), self._tracker.words_of(number), self._knowledge):
-                news.append(event.report(None))
-            news.append(event.pass_on(own_marks))
+        for number in sorted(concerns.keys() | refiled):
+            event, (own_marks, own_texts) = self._events[number], concerns.get(number, ([], []))
+            is_changed = number in refiled and event.refile()
+            if number in concerns:
+                words = self._tracker.words_of(number)
+                is_changed |= event.do_without(own_texts, set(own_marks), words, self._knowledge)
+            news += [event.report(None)] if is_changed else []
+            news += [event.pass_on(own_marks)] if number in concerns else []
         return news, np.concatenate([fresh, *rounds[1:]])
 
     def skip_numbers(self) -> None:

@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Event(_message.Message):
-    __slots__ = ("id", "stream", "version", "status", "title", "keywords", "size", "first_time", "last_time", "detect_time", "update_time", "burst", "score", "first_post", "posts", "merged_into", "words", "embedding", "tree", "category", "place", "names", "languages", "story", "former_leads")
+    __slots__ = ("id", "stream", "version", "status", "title", "keywords", "size", "first_time", "last_time", "detect_time", "update_time", "burst", "score", "first_post", "posts", "merged_into", "words", "embedding", "tree", "category", "place", "names", "languages", "story", "former_leads", "first_report", "sources", "figures")
     class Status(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATUS_UNSPECIFIED: _ClassVar[Event.Status]
@@ -74,6 +74,9 @@ class Event(_message.Message):
     LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     STORY_FIELD_NUMBER: _ClassVar[int]
     FORMER_LEADS_FIELD_NUMBER: _ClassVar[int]
+    FIRST_REPORT_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    FIGURES_FIELD_NUMBER: _ClassVar[int]
     id: str
     stream: str
     version: int
@@ -99,7 +102,45 @@ class Event(_message.Message):
     languages: _containers.RepeatedScalarFieldContainer[str]
     story: str
     former_leads: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., stream: _Optional[str] = ..., version: _Optional[int] = ..., status: _Optional[_Union[Event.Status, str]] = ..., title: _Optional[str] = ..., keywords: _Optional[_Iterable[_Union[Keyword, _Mapping]]] = ..., size: _Optional[int] = ..., first_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., detect_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., burst: _Optional[float] = ..., score: _Optional[float] = ..., first_post: _Optional[_Union[_post_pb2.Post, _Mapping]] = ..., posts: _Optional[_Iterable[_Union[_post_pb2.Post, _Mapping]]] = ..., merged_into: _Optional[str] = ..., words: _Optional[_Iterable[_Union[Keyword, _Mapping]]] = ..., embedding: _Optional[_Iterable[float]] = ..., tree: _Optional[_Iterable[_Union[TreeNode, _Mapping]]] = ..., category: _Optional[_Union[Event.Category, str]] = ..., place: _Optional[_Union[Place, _Mapping]] = ..., names: _Optional[_Iterable[str]] = ..., languages: _Optional[_Iterable[str]] = ..., story: _Optional[str] = ..., former_leads: _Optional[_Iterable[str]] = ...) -> None: ...
+    first_report: _post_pb2.Post
+    sources: int
+    figures: _containers.RepeatedCompositeFieldContainer[Figure]
+    def __init__(self, id: _Optional[str] = ..., stream: _Optional[str] = ..., version: _Optional[int] = ..., status: _Optional[_Union[Event.Status, str]] = ..., title: _Optional[str] = ..., keywords: _Optional[_Iterable[_Union[Keyword, _Mapping]]] = ..., size: _Optional[int] = ..., first_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., detect_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., burst: _Optional[float] = ..., score: _Optional[float] = ..., first_post: _Optional[_Union[_post_pb2.Post, _Mapping]] = ..., posts: _Optional[_Iterable[_Union[_post_pb2.Post, _Mapping]]] = ..., merged_into: _Optional[str] = ..., words: _Optional[_Iterable[_Union[Keyword, _Mapping]]] = ..., embedding: _Optional[_Iterable[float]] = ..., tree: _Optional[_Iterable[_Union[TreeNode, _Mapping]]] = ..., category: _Optional[_Union[Event.Category, str]] = ..., place: _Optional[_Union[Place, _Mapping]] = ..., names: _Optional[_Iterable[str]] = ..., languages: _Optional[_Iterable[str]] = ..., story: _Optional[str] = ..., former_leads: _Optional[_Iterable[str]] = ..., first_report: _Optional[_Union[_post_pb2.Post, _Mapping]] = ..., sources: _Optional[int] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ...) -> None: ...
+
+class Figure(_message.Message):
+    __slots__ = ("kind", "value", "sources", "post", "earlier")
+    class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        KIND_UNSPECIFIED: _ClassVar[Figure.Kind]
+        DEAD: _ClassVar[Figure.Kind]
+        INJURED: _ClassVar[Figure.Kind]
+        MISSING: _ClassVar[Figure.Kind]
+        MAGNITUDE: _ClassVar[Figure.Kind]
+    KIND_UNSPECIFIED: Figure.Kind
+    DEAD: Figure.Kind
+    INJURED: Figure.Kind
+    MISSING: Figure.Kind
+    MAGNITUDE: Figure.Kind
+    class Earlier(_message.Message):
+        __slots__ = ("value", "sources", "time")
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        SOURCES_FIELD_NUMBER: _ClassVar[int]
+        TIME_FIELD_NUMBER: _ClassVar[int]
+        value: float
+        sources: int
+        time: _timestamp_pb2.Timestamp
+        def __init__(self, value: _Optional[float] = ..., sources: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    POST_FIELD_NUMBER: _ClassVar[int]
+    EARLIER_FIELD_NUMBER: _ClassVar[int]
+    kind: Figure.Kind
+    value: float
+    sources: int
+    post: _post_pb2.Post
+    earlier: _containers.RepeatedCompositeFieldContainer[Figure.Earlier]
+    def __init__(self, kind: _Optional[_Union[Figure.Kind, str]] = ..., value: _Optional[float] = ..., sources: _Optional[int] = ..., post: _Optional[_Union[_post_pb2.Post, _Mapping]] = ..., earlier: _Optional[_Iterable[_Union[Figure.Earlier, _Mapping]]] = ...) -> None: ...
 
 class Place(_message.Message):
     __slots__ = ("name", "country", "lat", "lon")
@@ -136,7 +177,7 @@ class TreeNode(_message.Message):
     def __init__(self, parent: _Optional[int] = ..., size: _Optional[int] = ..., words: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class EventPosts(_message.Message):
-    __slots__ = ("event_id", "stream", "version", "tick_end", "posts", "inherited", "closed", "notices", "category")
+    __slots__ = ("event_id", "stream", "version", "tick_end", "posts", "inherited", "closed", "notices", "category", "desk", "new_figures")
     EVENT_ID_FIELD_NUMBER: _ClassVar[int]
     STREAM_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
@@ -146,6 +187,8 @@ class EventPosts(_message.Message):
     CLOSED_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     CATEGORY_FIELD_NUMBER: _ClassVar[int]
+    DESK_FIELD_NUMBER: _ClassVar[int]
+    NEW_FIGURES_FIELD_NUMBER: _ClassVar[int]
     event_id: str
     stream: str
     version: int
@@ -155,7 +198,9 @@ class EventPosts(_message.Message):
     closed: bool
     notices: _containers.RepeatedScalarFieldContainer[int]
     category: Event.Category
-    def __init__(self, event_id: _Optional[str] = ..., stream: _Optional[str] = ..., version: _Optional[int] = ..., tick_end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., inherited: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., closed: _Optional[bool] = ..., notices: _Optional[_Iterable[int]] = ..., category: _Optional[_Union[Event.Category, str]] = ...) -> None: ...
+    desk: str
+    new_figures: _containers.RepeatedCompositeFieldContainer[Figure]
+    def __init__(self, event_id: _Optional[str] = ..., stream: _Optional[str] = ..., version: _Optional[int] = ..., tick_end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., inherited: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., closed: _Optional[bool] = ..., notices: _Optional[_Iterable[int]] = ..., category: _Optional[_Union[Event.Category, str]] = ..., desk: _Optional[str] = ..., new_figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ...) -> None: ...
 
 class Development(_message.Message):
     __slots__ = ("id", "event_id", "stream", "post", "detect_time", "novelty", "support", "keywords", "category")
