@@ -53,6 +53,9 @@ class LiveEvent:
         self._first_ms = self._last_ms = self._deliveries = 0
         self.register = Register()
         self._dossier, self._voices = Dossier(), Voices()
+        # Names its story to the detector. It is None in an event of version 1, whose messages go where they always did.
+        self._desk: str | None = ""
+        self._told_figures: dict[int, float] = {}  # By kind.
 
     @classmethod
     def announced(cls, number: int, tick: Tick) -> Self:
@@ -111,6 +114,10 @@ class LiveEvent:
         if self._dossier.write(message) or self._enrichment.is_due:
             self._enrichment.apply(message, evidence, known)
         message.score = message.size * self._enrichment.worth
+
+    def sit_at(self, desk: int) -> None:
+        if self._desk is not None:
+            self._desk = event_id(self._message.stream, desk)
 
     def speak_for(self, other: "LiveEvent") -> bool:
         """As its story's lead, takes in what another of the story's events has established. True if that changes it."""
@@ -188,6 +195,12 @@ class LiveEvent:
             message = self._delivery(tick)
             _write_public(run, message.posts)
             yield message
+        event, told = self._message, self._told_figures
+        if event.story == event.id and (new := [each for each in event.figures if told.get(each.kind) != each.value]):
+            told.update((each.kind, each.value) for each in new)
+            message = self._delivery(tick)
+            message.new_figures.extend(new)
+            yield message
 
     def close(self, tick: Tick) -> EventPosts:
         message = self._delivery(tick)
@@ -204,7 +217,7 @@ class LiveEvent:
         self._deliveries += 1
         event = self._message
         message = EventPosts(
-            event_id=event.id, stream=event.stream, version=self._deliveries, category=event.category
+            event_id=event.id, stream=event.stream, version=self._deliveries, category=event.category, desk=self._desk
         )
         if tick and tick.timed:
             message.tick_end.FromMilliseconds(tick.end_ms)
@@ -222,6 +235,8 @@ class LiveEvent:
             "register": self.register.state(),
             "dossier": self._dossier.state(),
             "voices": self._voices.state(),
+            "desk": self._desk,
+            "told_figures": [{"kind": kind, "value": value} for kind, value in self._told_figures.items()],
             "first_ms": self._first_ms,
             "last_ms": self._last_ms,
             "deliveries": self._deliveries,
@@ -237,7 +252,8 @@ class LiveEvent:
             event._dossier.restore(state["dossier"], message.stream)
             event._voices.restore(state["voices"])
         event._first_ms, event._last_ms = state["first_ms"], state["last_ms"]
-        event._deliveries = state["deliveries"]
+        event._deliveries, event._desk = state["deliveries"], state["desk"]
+        event._told_figures = {each["kind"]: each["value"] for each in state["told_figures"]}
         return event
 
 

@@ -123,4 +123,5 @@ def _outputs(news: Iterable[News]) -> Iterator[Output]:
         if isinstance(each, Event):
             yield Output(Channel.EVENTS, each.id, each)
         else:
-            yield Output(Channel.EVENT_POSTS, each.event_id, each)
+            # A story's events must reach one detector, and an event can change its story.
+            yield Output(Channel.EVENT_POSTS, each.event_id, each, each.stream if each.desk else "")

@@ -29,6 +29,7 @@ class _Member:
     lead: int
     score: float
     own: Sketch
+    desk: int  # A number for its story that lasts when the lead changes: that of the event that first led it.
     kept: Sketch | None = None  # Of the ended events that follow it.
     is_live: bool = True
     is_new: bool = False  # It was announced in this tick, and nobody knows it as a lead yet.
@@ -71,6 +72,9 @@ class Stories:
     def lead_of(self, event: int) -> int:
         return self._members[event].lead if event in self._members else event
 
+    def desk_of(self, event: int) -> int:
+        return self._members[event].desk
+
     def standing_of(self, event: int) -> tuple[int, Sketch]:
         """Gives the event's lead, and what the event speaks for: its whole story if it leads, and otherwise itself."""
         member = self._members[event]
@@ -96,7 +100,7 @@ class Stories:
             if member := self._members.get(event):
                 member.own, member.score = sketch, score
             else:
-                self._members[event] = _Member(event, event, score, sketch, is_new=True)
+                self._members[event] = _Member(event, event, score, sketch, event, is_new=True)
                 self._form([self._members[event]], result)
         for merged, survivor in merged_into.items():
             if member := self._members.pop(merged, None):
@@ -147,14 +151,16 @@ class Stories:
                 self._enter(_Story([member], _sketch_of([member])))
             return
         lead = max(members, key=_Member.claim)
+        leads = [member for member in members if member.lead == member.event]
+        desk = max(leads, key=_Member.claim).desk if leads else lead.event
         keeper = lead if lead.is_live else live[0]
         for member in members:
             if not (member.is_live or member is lead):
                 keeper.keep(self._members.pop(member.event).sketches())
                 result.former_leads[keeper.event].append(member.event)
-            elif member.is_live and (member.lead != lead.event or member is keeper):
+            elif member.is_live and (member.lead != lead.event or member.desk != desk or member is keeper):
                 result.touched.add(member.event)
-            member.lead = lead.event
+            member.lead, member.desk = lead.event, desk
         members = live if lead.is_live else [lead, *live]
         self._enter(_Story(members, whole or _sketch_of(members)))
 
@@ -194,6 +200,7 @@ class Stories:
                     {
                         "event": member.event,
                         "score": member.score,
+                        "desk": member.desk,
                         "is_live": member.is_live,
                         # None at all stands for the story's.
                         "sketches": []
@@ -216,6 +223,7 @@ class Stories:
                     stored["lead"],
                     each["score"],
                     own,
+                    each["desk"],
                     kept[0] if kept else None,
                     each["is_live"],
                 )

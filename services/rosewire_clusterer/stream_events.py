@@ -134,6 +134,7 @@ class StreamEvents:
         regrouping, changed = stories.update(sketches, changes.merged_into), set()
         for number in regrouping.touched:
             lead, spoken_for = stories.standing_of(number)
+            events[number].sit_at(stories.desk_of(number))
             if events[number].join(lead, regrouping.former_leads.get(number, ()), spoken_for, knowledge):
                 changed.add(number)
         for number in sorted(changed.union(grown)):

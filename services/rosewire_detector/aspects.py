@@ -46,7 +46,8 @@ def open_aspect(memory: Memory) -> int:
         totals.free_aspect = memory.aspects[number].next_free
     aspect = memory.aspects[number]
     aspect.last_voice, aspect.last_ms, aspect.recent, aspect.age = NONE, 0, 0, 0
-    aspect.uses = aspect.voices = aspect.terms = aspect.told = 0
+    aspect.uses = aspect.voices = aspect.terms = aspect.told = aspect.copies = aspect.appraised = 0
+    aspect.reports = 0
     return int(number)
 
 

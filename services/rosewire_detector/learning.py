@@ -20,7 +20,7 @@ from rosewire_detector.news import is_due, pass_time
 from rosewire_detector.vocabulary import TERM, PostTerms, count_recent, count_words, read_terms
 from rosewire_shared.kernels.compiled import Array, inner_kernel, kernel
 from rosewire_shared.kernels.key_table import ENTRY
-from rosewire_shared.messages.rows import FLOOD, UNTIMED
+from rosewire_shared.messages.rows import CERTAIN, FLOOD, FOLLOWER, REPORT, UNTIMED
 
 SCORE = np.dtype([("novelty", "<f8"), ("distance", "<f8"), ("surprise", "<f8"), ("slot", "<i8")])
 
@@ -36,7 +36,7 @@ def learn(
     offset: int,
     inherited: bool,
 ) -> tuple[int, int, int]:
-    """Fills in `scores` until the posts end, the memory needs room, or an aspect is due to be announced.
+    """Fills in `scores` until the posts end, the memory needs room, or an aspect is due to be appraised.
 
     It begins at post `start` and token `offset`. Gives the post and token to go on from, and that aspect or NONE.
     """
@@ -51,7 +51,7 @@ def learn(
         offset += len(own)
         score = scores[index]
         score.slot = NONE
-        if not len(own):
+        if not len(own) or rows[index].flags & FOLLOWER:
             score.novelty = score.distance = score.surprise = 0
             continue
         # A post that is dated ahead of its tick must not make everything before it look old.
@@ -63,19 +63,18 @@ def learn(
         score.surprise, aspect = _likeliest(memory, current, neighbours)
         score.novelty = _novelty(score.distance, score.surprise, min(memory.totals[0].posts, tuning.WINDOW))
 
-        starts = not inherited and memory.totals[0].announced == 0
-        if original != NONE and not starts:
+        if original != NONE:
             post = memory.posts[original]
-            post.echoed_ms = max(post.echoed_ms, now_ms)
-            continue
-        if aspect == NONE or starts:
-            aspect = open_aspect(memory)
-        index_terms(memory, current, own, memory.totals[0].posts)
-        score.slot, is_voice = _seat(memory, current, aspect, rows[index], now_ms, starts)
-        memory.posts[score.slot].novelty, memory.posts[score.slot].time_ms = score.novelty, times_ms[index]
+            post.echoed_ms, aspect = max(post.echoed_ms, now_ms), post.aspect
+            memory.aspects[aspect].copies += not rows[index].flags & FLOOD
+        else:
+            aspect = open_aspect(memory) if aspect == NONE else aspect
+            index_terms(memory, current, own, memory.totals[0].posts)
+            score.slot = _seat(memory, current, aspect, rows[index], now_ms)
+            memory.posts[score.slot].novelty, memory.posts[score.slot].time_ms = score.novelty, times_ms[index]
         if inherited:
             memory.aspects[aspect].told = True
-        elif starts or (is_voice and is_due(memory, aspect)):
+        elif is_due(memory, aspect):
             return index + 1, offset, aspect
     return len(rows), offset, NONE
 
@@ -117,14 +116,10 @@ def _likeliest(memory: Memory, current: PostTerms, neighbours: Array) -> tuple[f
 
 
 @inner_kernel
-def _seat(
-    memory: Memory, current: PostTerms, number: int, row: Any, time_ms: int, starts: bool
-) -> tuple[int, bool]:
-    """Puts a post in the window and in an aspect. Gives its slot, and whether it is independent support."""
+def _seat(memory: Memory, current: PostTerms, number: int, row: Any, time_ms: int) -> int:
+    """Puts a post in the window and in an aspect, and gives its slot."""
     totals, aspect = memory.totals[0], memory.aspects[number]
-    # An event's first post is announced whoever wrote it, so its aspect must have a voice.
-    may_speak = starts or not row.flags & FLOOD
-    is_voice = may_speak and is_new_voice(memory, number, row.opening, row.author)
+    is_voice = not row.flags & FLOOD and is_new_voice(memory, number, row.opening, row.author)
     slot = totals.posts % tuning.WINDOW
     post = memory.posts[slot]
     aspect.members += 1
@@ -133,10 +128,14 @@ def _seat(
         leave_aspect(memory, post.aspect)
     post.echoed_ms = time_ms
     post.opening, post.author, post.untimed = row.opening, row.author, row.flags & UNTIMED
-    post.aspect, post.terms = number, len(current.terms)
+    post.aspect, post.terms, post.report = number, len(current.terms), row.manner[REPORT]
+    totals.reports += post.report / CERTAIN
     if is_voice:
         post.earlier_voice, aspect.last_voice = aspect.last_voice, totals.posts
         count_recent(aspect, totals.age)
         count_terms(memory, current, number)
+        aspect.reports += post.report / CERTAIN
+    elif not row.flags & FLOOD:
+        aspect.copies += 1
     count_words(memory, current)
-    return slot, is_voice
+    return int(slot)

@@ -20,9 +20,14 @@ TOTALS = np.dtype(
         ("aspects", "<i8"),  # Slots ever used.
         ("free_aspect", "<i8"),
         ("announced", "<i8"),
+        ("announced_ms", "<i8"),  # When it last was.
         ("age", "<f8"),  # Every "recent" count fades by e for each unit of this.
         ("recent", "<f8"),  # Posts.
         ("fatigue", "<f8"),  # Announcements, fading with time.
+        ("haste", "<f8"),  # Announcements, fading as recent counts do.
+        ("reports", "<f8"),  # How many of the posts are expected to be reports.
+        ("usual_gap_ms", "<f8"),  # The mean time between posts, over several times the recent ones.
+        ("latest_gap_ms", "<f8"),  # The same, over a few of the last.
     ]
 )
 WORD = np.dtype(
@@ -32,9 +37,10 @@ WORD = np.dtype(
         ("weight", "<f4"),
         ("recent", "<f4"),
         ("age", "<f8"),  # When `recent` was right.
-        ("told_until_ms", "<i8"),  # Having been announced, it is no news before then.
+        ("told_until", "<f8"),  # Having been announced, it is no news before this age.
         ("last_post", "<i8"),
-        ("last_place", "<i4"),
+        ("last_place", "<i2"),
+        ("is_number", "<i2"),
         ("telling", "<f4"),  # From 0 to 1: how much it says as a keyword.
     ]
 )
@@ -49,6 +55,7 @@ POST = np.dtype(
         ("aspect", "<i2"),
         ("terms", "u1"),
         ("untimed", "u1"),
+        ("report", "<u8"),  # Its chance of being one, out of CERTAIN.
     ]
 )
 # One term of a post in the window. `gap` and `place` chain the uses of a word into an inverted index.
@@ -66,6 +73,9 @@ ASPECT = np.dtype(
         ("next_free", "<i2"),
         ("terms", "<i4"),
         ("told", "<i4"),
+        ("copies", "<i4"),  # Its posts that were no voices.
+        ("appraised", "<i4"),  # Its voices and copies when it was last appraised.
+        ("reports", "<f8"),  # How many of its voices are expected to be reports.
     ]
 )
 COUNT = np.dtype([("term", "<u4"), ("uses", "<u4")])

@@ -7,7 +7,7 @@ import numpy as np
 
 from rosewire_detector.learning import SCORE, learn
 from rosewire_detector.memory import NONE, memory_state, new_memory, restored_memory, with_room
-from rosewire_detector.news import announce
+from rosewire_detector.news import announce, appraise, first_to_say
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.messages.notices import marks_on
 from rosewire_shared.messages.references import read_references, set_references
@@ -44,7 +44,8 @@ NewModel = Callable[[int], Model]  # Given the number of posts to expect at firs
 class EventModel:
     """Finds the developments of one event. How its posts are cut into calls changes nothing."""
 
-    def __init__(self, expected_posts: int = 0) -> None:
+    def __init__(self, expected_posts: int = 0, judge: "Judge | None" = None) -> None:
+        self._judge = judge
         self._memory = new_memory(expected_posts)
         self._posts: dict[int, _Written] = {}  # By slot in the window.
         self._marks: dict[_Written, list[int]] = {}  # Of those posts, as of the last notice.
@@ -61,7 +62,9 @@ class EventModel:
             done, offset, due = learn(self._memory, rows, times_ms, tokens, scores, start, offset, inherited)
             self._posts.update(zip(slots[start:done].tolist(), written, strict=False))
             if due != NONE:
-                developments.append(self._development(due))
+                slot = first_to_say(self._memory, due) if self._judge else NONE
+                if self._judge and slot != NONE and self._judge(appraise(self._memory, due, slot), self, slot):
+                    developments.append(self._development(due, slot))
             elif done < len(rows):
                 self._memory = with_room(self._memory)
         self._posts.pop(NONE, None)
@@ -76,8 +79,10 @@ class EventModel:
                 # With no word to show, it gives way to the next post that said the same.
                 self._memory.uses["length"][slot] = self._memory.posts["author"][slot] = 0
 
-    def _development(self, aspect: int) -> Development:
-        number, support, slot, novelty, time_ms, untimed, spans = announce(self._memory, aspect)
+    def _development(self, aspect: int, slot: int) -> Development:
+        spans = announce(self._memory, aspect, slot)
+        number, support = self._memory.totals["announced"][0], self._memory.aspects["voices"][aspect]
+        novelty, time_ms, untimed = self._memory.posts[["novelty", "time_ms", "untimed"]][slot].item()
         post_id, text, author, references = self._posts[slot]
         keywords = [text[start:end] for start, end in spans]
         development = Development(id=str(number), novelty=novelty, support=support, keywords=keywords)

@@ -1,7 +1,7 @@
-"""Which aspects are worth announcing, and by which post."""
+"""What an aspect would add to its story's timeline, and the post that says it."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,29 @@ from rosewire_detector.neighbours import in_window
 from rosewire_detector.vocabulary import find, recent
 from rosewire_shared.kernels.compiled import Array, inner_kernel, kernel, rank_into
 from rosewire_shared.kernels.key_table import ABSENT
+from rosewire_shared.messages.rows import CERTAIN
+
+
+class Appraisal(NamedTuple):
+    """The features by which a fitted model tells a fact from a joke, a prayer or a repeat. Counts are logarithms."""
+
+    voices: float
+    copies: float
+    prominence: float  # The logarithm of its share of the story's recent posts.
+    report: float  # Its voices' mean chance of being a report.
+    plainness: float  # That of the post that would be shown, over the mean of the story's posts, as a logarithm.
+    telling: float  # Its words that are new to the story, each by its rarity.
+    news_share: float  # Their share of what it says.
+    repeated: float  # The share of the shown post's words that the last developments had.
+    lift: float  # How far the foremost of them runs above its earlier rate.
+    figure: float  # 1 if one of them is a number.
+    novelty: float  # Of the post that would be shown.
+    surge: float  # How much faster the story's last posts came than those before.
+    fatigue: float  # The story's announcements of the last hours.
+    haste: float  # Its announcements among its last posts.
+    lull: float  # The minutes since its last announcement, up to some hours.
+    pace: float  # The story's recent posts.
+    opening: float  # 1 if the story has had no development yet.
 
 
 @inner_kernel
@@ -19,48 +42,45 @@ def pass_time(memory: Memory, time_ms: int) -> None:
     totals = memory.totals[0]
     elapsed_ms = max(time_ms - totals.now_ms, 0)
     step = min(max(elapsed_ms / tuning.RECENT_MS, 1 / tuning.MOST_RECENT), 1 / tuning.FEWEST_RECENT)
+    if totals.now_ms:
+        totals.usual_gap_ms += (elapsed_ms - totals.usual_gap_ms) * max(step / 4, 1 / (totals.posts + 1))
+        totals.latest_gap_ms += (elapsed_ms - totals.latest_gap_ms) * max(step * 8, 1 / (totals.posts + 1))
     totals.now_ms += elapsed_ms
     totals.age += step
     totals.recent *= math.exp(-step)
+    totals.haste *= math.exp(-step)
     totals.fatigue *= math.exp(-elapsed_ms / tuning.FATIGUE_MS)
 
 
 @inner_kernel
-def _is_news(totals: Any, word: Any) -> bool:
+def _lift_of(totals: Any, word: Any) -> float:
+    """Gives how many times its earlier rate a word runs at, or 0 if it was announced lately."""
     lately = recent(word, totals.age)
     earlier_uses = word.uses - lately + tuning.LIFT_PRIOR_USES
     earlier_share = earlier_uses / (totals.posts - totals.recent + tuning.LIFT_PRIOR_POSTS)
-    is_lifted = lately >= tuning.LEAST_LIFT * earlier_share * totals.recent
-    return bool(is_lifted and word.told_until_ms < totals.now_ms)
+    return float(lately / (earlier_share * totals.recent) * (word.told_until < totals.age))
 
 
 @inner_kernel
 def _core_word(memory: Memory, number: int, count: Any) -> int:
     """Gives the word's place in the vocabulary if it stands for the aspect, and otherwise ABSENT."""
-    if count.uses < tuning.CORE_SHARE * memory.aspects[number].voices:
+    voices = memory.aspects[number].voices
+    if count.uses < max(tuning.CORE_SHARE * voices, min(voices, 2)):
         return ABSENT
     return find(memory.table, count.term)
 
 
 @inner_kernel
 def is_due(memory: Memory, number: int) -> bool:
-    """Says whether an aspect has just become worth announcing."""
-    totals, aspect = memory.totals[0], memory.aspects[number]
-    if aspect.told:
+    """Says whether an untold aspect has grown enough to be appraised, or appraised again."""
+    aspect = memory.aspects[number]
+    support = aspect.voices + aspect.copies
+    least = 1 + tuning.SUPPORT_PER_POST * memory.totals[0].recent
+    if aspect.told or support < max(aspect.appraised * tuning.GROWTH_TO_APPRAISE, int(least)) or not aspect.voices:
         return False
-    needed = tuning.LEAST_SUPPORT + tuning.SUPPORT_PER_ROOT_RATE * math.sqrt(totals.recent)
-    if aspect.recent < needed * 2 ** ((totals.fatigue / tuning.TIRING_ANNOUNCEMENTS) ** 2):
-        return False
-    telling = news = said = 0.0
-    for count in memory.counts[number, : aspect.terms]:
-        place = _core_word(memory, number, count)
-        if place != ABSENT:
-            word = memory.words[place]
-            said += count.uses * word.weight
-            if _is_news(totals, word):
-                news += count.uses * word.weight
-                telling += word.telling
-    return telling >= tuning.LEAST_TELLING and news >= tuning.LEAST_NEWS_SHARE * said
+    aspect.appraised = support
+    is_article = aspect.uses >= tuning.POST_TERMS and aspect.reports >= tuning.LONE_REPORT
+    return bool(support > 1 or is_article)
 
 
 @inner_kernel
@@ -73,46 +93,100 @@ def _news_in(memory: Memory, number: int, slot: int, weights: Array) -> float:
             use = memory.uses[slot, place]
             if use.term == count.term and use.length:
                 word = _core_word(memory, number, count)
-                if word != ABSENT and _is_news(memory.totals[0], memory.words[word]):
+                if word != ABSENT and _lift_of(memory.totals[0], memory.words[word]) >= tuning.LEAST_LIFT:
                     weights[place] = count.uses * memory.words[word].weight * memory.words[word].telling
                     total += weights[place]
     return total
 
 
 @kernel
-def announce(memory: Memory, number: int) -> tuple[int, int, int, float, int, int, list[tuple[int, int]]]:
-    """Chooses the post that announces an aspect, and marks the aspect and its words as told.
-
-    Gives the announcement's number and support; then, of the post that first said the news, its slot, novelty,
-    time, whether it is untimed, and where its keywords start and end.
-    """
-    totals, aspect = memory.totals[0], memory.aspects[number]
-    weights = np.zeros(tuning.POST_TERMS)
-    voices = []
-    voice = aspect.last_voice
+def first_to_say(memory: Memory, number: int) -> int:
+    """Gives the slot of the first post that states an aspect's news, or NONE if none that may be shown does."""
+    weights, voices = np.zeros(tuning.POST_TERMS), []
+    voice = memory.aspects[number].last_voice
     while in_window(memory, voice):
         slot = voice % tuning.WINDOW
-        voices.append((_news_in(memory, number, slot, weights), slot))
+        plainness = tuning.REACTION_WORTH + memory.posts[slot].report / CERTAIN
+        voices.append((_news_in(memory, number, slot, weights) * plainness, slot))
         voice = memory.posts[slot].earlier_voice
-    enough, first = tuning.ENOUGH_SAID * max(voices)[0], NONE
+    first, enough = NONE, tuning.ENOUGH_SAID * max(voices)[0] if voices else 0.0
     for said, slot in voices:
-        if said >= enough and (first == NONE or memory.posts[slot].time_ms <= memory.posts[first].time_ms):
+        if said >= enough > 0 and (first == NONE or memory.posts[slot].time_ms <= memory.posts[first].time_ms):
             first = slot
-    _news_in(memory, number, first, weights)
+    return first
 
+
+@inner_kernel
+def _repeated_share(memory: Memory, slot: int) -> float:
+    repeated = total = 1e-9
+    for use in memory.uses[slot, : memory.posts[slot].terms]:
+        place = find(memory.table, use.term)
+        if place != ABSENT:
+            word = memory.words[place]
+            total += word.weight
+            repeated += word.weight * max(word.told_until - memory.totals[0].age, 0) / tuning.TOLD_AGE
+    return repeated / total
+
+
+@kernel
+def appraise(memory: Memory, number: int, slot: int) -> Appraisal:
+    totals, aspect = memory.totals[0], memory.aspects[number]
+    telling = news = said = most_lift = figure = 0.0
+    for count in memory.counts[number, : aspect.terms]:
+        place = _core_word(memory, number, count)
+        if place != ABSENT:
+            word = memory.words[place]
+            lift = _lift_of(totals, word)
+            said += count.uses * word.weight
+            if lift >= tuning.LEAST_LIFT:
+                news += count.uses * word.weight
+                telling += word.telling
+                most_lift, figure = max(most_lift, lift), max(figure, word.is_number)
+    return Appraisal(
+        math.log(aspect.voices),
+        math.log1p(aspect.copies),
+        math.log((recent(aspect, totals.age) + 1e-3) / (totals.recent + tuning.FEWEST_RECENT)),
+        aspect.reports / aspect.voices,
+        math.log((memory.posts[slot].report / CERTAIN + 0.02) / (totals.reports / totals.posts + 0.02)),
+        math.log1p(min(telling, tuning.AMPLE_TELLING)),
+        news / (said + 1e-9),
+        _repeated_share(memory, slot),
+        math.log1p(most_lift),
+        figure,
+        float(memory.posts[slot].novelty),
+        min(max(math.log((totals.usual_gap_ms + 1) / (totals.latest_gap_ms + 1)), -2.0), 2.0),
+        math.log1p(totals.fatigue),
+        totals.haste,
+        math.log1p(min(totals.now_ms - totals.announced_ms, tuning.RECENT_MS / 6) / 60_000),
+        math.log1p(totals.recent),
+        0.0 if totals.announced else 1.0,
+    )
+
+
+@kernel
+def announce(memory: Memory, number: int, slot: int) -> list[tuple[int, int]]:
+    """Marks an aspect and its words as told. Gives where the keywords start and end in the post that is shown."""
+    totals, aspect = memory.totals[0], memory.aspects[number]
+    weights = np.zeros(tuning.POST_TERMS)
+    _news_in(memory, number, slot, weights)
     for count in memory.counts[number, : aspect.terms]:
         word = _core_word(memory, number, count)
         if word != ABSENT:
-            memory.words[word].told_until_ms = totals.now_ms + tuning.TOLD_MS
+            memory.words[word].told_until = totals.age + tuning.TOLD_AGE
+    for use in memory.uses[slot, : memory.posts[slot].terms]:
+        word = find(memory.table, use.term)
+        if word != ABSENT:
+            memory.words[word].told_until = totals.age + tuning.TOLD_AGE
     aspect.told = True
     totals.announced += 1
     totals.fatigue += 1
+    totals.haste += 1
+    totals.announced_ms = totals.now_ms
     places, heaviest = np.zeros(tuning.MAX_KEYWORDS, np.int64), np.zeros(tuning.MAX_KEYWORDS)
     for place in range(tuning.POST_TERMS):
         rank_into(places, heaviest, place, weights[place])
     spans = []
     for place in places[: np.count_nonzero(heaviest)]:
-        use = memory.uses[first, place]
+        use = memory.uses[slot, place]
         spans.append((use.start, use.start + use.length))
-    post = memory.posts[first]
-    return totals.announced, aspect.voices, first, post.novelty, post.time_ms, post.untimed, spans
+    return spans

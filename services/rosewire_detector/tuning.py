@@ -52,24 +52,27 @@ NEW_NOVELTY = 0.5
 # "Recent" is about an hour, stretched in a slow event and shrunk in a fast one to this many posts.
 RECENT_MS = HOUR_MS
 FEWEST_RECENT, MOST_RECENT = 50, WINDOW
-# The recent voices that an aspect needs. Less announces sooner, and more that is not worth reading.
-LEAST_SUPPORT = 2.3
-SUPPORT_PER_ROOT_RATE = 0.25
-# This many announcements of late double the support needed, and twice as many make it 16 times as much. That
-# bounds their number at any rate of posts, and leaves room for a story that takes the event over.
-TIRING_ANNOUNCEMENTS = 8.0
+# An aspect is appraised once it has one post, and this many more for each recent post of its story.
+SUPPORT_PER_POST = 0.003
+# It is appraised again whenever it has grown by this factor.
+GROWTH_TO_APPRAISE = 1.25
+# An aspect of one post is appraised only if that is an article, with this chance of being a report.
+LONE_REPORT = 0.5
+# A story tires of announcements for about this long.
 FATIGUE_MS = 12 * HOUR_MS
 # A word stands for an aspect if this share of its voices use it.
 CORE_SHARE = 0.35
 # A word is news if it runs at this many times its earlier rate in the event, and was not announced lately.
 LEAST_LIFT = 2.5
-TOLD_MS = DAY_MS
+# "Lately" is this many times the span of the recent posts.
+TOLD_AGE = 3.0
 # A word's earlier rate starts out as so many uses in so many posts.
 LIFT_PRIOR_USES, LIFT_PRIOR_POSTS = 0.5, 50.0
-# A development needs new words worth this many rare ones, making this share of what its aspect says.
-LEAST_TELLING = 1.4
-LEAST_NEWS_SHARE = 0.4
+# New words beyond so many rare ones make a post no more of a development.
+AMPLE_TELLING = 4.0
 # The post shown is the first with this share of the news that the best one has.
-ENOUGH_SAID = 0.75
+ENOUGH_SAID = 0.6
+# In choosing it, what a reaction says counts for this much, and what a report says for 1 more.
+REACTION_WORTH = 0.5
 # A development has at most this many keywords.
 MAX_KEYWORDS = 6

@@ -9,7 +9,7 @@ from rosewire_detector import tuning
 from rosewire_detector.memory import NONE, Memory
 from rosewire_shared.kernels.compiled import Array, inner_kernel
 from rosewire_shared.kernels.key_table import lookup, setdefault
-from rosewire_shared.messages.rows import HASHTAG, MENTION, PART
+from rosewire_shared.messages.rows import HASHTAG, MENTION, NUMBER, PART
 
 TERM = np.dtype([("word", "<i8"), ("weight", "<f8"), ("base", "<f8"), ("token", "<i8")])
 
@@ -38,7 +38,7 @@ def read_terms(memory: Memory, tokens: Array, terms: Array, places: Array) -> in
         if number == totals.words:
             totals.words += 1
             word.term, word.uses, word.recent, word.age, word.telling = key, 0, 0, 0, 0
-            word.told_until_ms, word.last_post = NONE, NONE
+            word.told_until, word.last_post, word.is_number = NONE, NONE, token.flags & NUMBER != 0
         word.weight = idf(memory, word.uses) * _emphasis(token.flags) / (1 + tuning.FADE_PER_TERM * count)
         word.telling = max(word.telling, _telling(token))
         term = terms[count]
@@ -67,6 +67,8 @@ def _telling(token: Any) -> float:
         return 0.0
     if token.flags & MENTION:
         return tuning.COMMONEST_WORTH
+    if token.flags & NUMBER:
+        return 1.0  # A changed number is the commonest kind of news.
     rarity = (tuning.EMPTY_ZIPF - token.zipf) / (tuning.EMPTY_ZIPF - tuning.TELLING_ZIPF)
     return float(min(max(rarity, tuning.COMMONEST_WORTH), 1))
 
