@@ -8,6 +8,8 @@ import numpy as np
 from rosewire_clusterer.category import chances_of, meaning_of
 from rosewire_clusterer.clusters import EmbeddedTrees
 from rosewire_clusterer.description import describe, describe_without
+from rosewire_clusterer.gist import Gist
+from rosewire_clusterer.headline import headline_post
 from rosewire_clusterer.names import names_in
 from rosewire_clusterer.newsworthiness import Judge
 from rosewire_clusterer.singles import Single, quotable, quote, records_of, restored_singles, singles_state
@@ -28,6 +30,9 @@ from rosewire_shared.runtime.snapshot import State, typed
 from rosewire_shared.v1.event_pb2 import Event
 from rosewire_shared.views.meaning import languages_among
 from rosewire_shared.views.places import mentions_among
+
+# However large an event is, it is enriched after this many posts, so that a match's title keeps up with its score.
+_MOST_UNDESCRIBED = 2000
 
 
 class Evidence(NamedTuple):
@@ -67,18 +72,30 @@ class Enrichment:
         self._meaning = np.zeros(DIMENSIONS, np.float32)
         self._subject = b""
         self._spellings: dict[int, str] = {}
+        self._gist = Gist()
 
     @property
     def is_due(self) -> bool:
-        return self.size >= (1 + GROWTH_TO_ENRICH) * self._described_size
+        growth = self.size - self._described_size
+        return self.size >= (1 + GROWTH_TO_ENRICH) * self._described_size or growth >= _MOST_UNDESCRIBED
 
     def apply(self, event: Event, evidence: Evidence, recent: list[Single]) -> None:
         if sample := (recent or self.typical)[-JUDGED_POSTS:]:
             self._assess(event, evidence, sample)
         posts, self._described_size = quotable(self.typical + recent), self.size
-        self._choose_typical(event, evidence.words, posts)
+        self._gist.follow(evidence.words, self.size)
+        is_new = self._choose_typical(event, evidence.words, posts)
         describe(event, evidence.words, evidence.leaves, evidence.parts, posts, self._spellings, self.typical)
-        self._entitle(event)
+        if is_new:
+            self._entitle(event)
+
+    def correct_title(self, event: Event, recent: list[Single]) -> None:
+        """Chooses the title again, after another event of the story has changed this one's figures."""
+        posts = quotable(self.typical + recent)
+        if posts and (first := self._headline_post(event, posts)) not in self.typical[:1]:
+            self._quote(event, [first, *(post for post in self.typical[1:] if post != first)])
+            drop_borrowed_words(event)
+            self._entitle(event)
 
     def _assess(self, event: Event, evidence: Evidence, sample: list[Single]) -> None:
         """Sets the category, the worth and the subject. Each sample speaks for the posts since the last."""
@@ -116,15 +133,24 @@ class Enrichment:
         """Takes out what came from posts that have just been withdrawn, which had these texts."""
         posts = quotable(self.typical + recent)
         describe_without(event, words, posts, self._spellings, texts)
-        if not (self.typical and all(post.text for post in self.typical)):
-            lender = self.typical[:1]
-            self._choose_typical(event, words, posts)
-            if self.typical[:1] != lender:
-                drop_borrowed_words(event)
+        is_whole = self.typical and all(post.text for post in self.typical)
+        if not is_whole and self._choose_typical(event, words, posts):
+            drop_borrowed_words(event)
             self._entitle(event)
 
-    def _choose_typical(self, event: Event, words: Array, posts: list[Single]) -> None:
-        self.typical = typical_posts(words, posts) if posts else []
+    def _choose_typical(self, event: Event, words: Array, posts: list[Single]) -> bool:
+        """Chooses the posts to quote, and says whether the title must be made afresh."""
+        before = self.typical[:1] if event.posts else []
+        self._quote(event, typical_posts(words, posts, self._headline_post(event, posts)) if posts else [])
+        return not (before and event.title) or self.typical[:1] != before
+
+    def _headline_post(self, event: Event, posts: list[Single]) -> Single:
+        # After a merge, the first typical post may be that of the other event, and not the title's.
+        is_titled = self.typical and event.posts and event.posts[0].id == self.typical[0].id
+        return headline_post(event, self._gist.words, posts, self.typical[0] if is_titled else None)
+
+    def _quote(self, event: Event, typical: list[Single]) -> None:
+        self.typical = typical
         del event.posts[:]
         for post in self.typical:
             quote(post, event.stream, event.posts.add())
@@ -150,12 +176,15 @@ class Enrichment:
             "substance": self._substance,
             "meaning": self._meaning,
             "worth": self.worth,
+            "gist": self._gist.state(),
         }
 
     def restore(self, state: State, stream: str) -> None:
         self.typical = restored_singles(state["typical"], stream)
         self.size, self.worth = state["size"], state["worth"]
         self._described_size, self._sketched_size = state["described_size"], state["sketched_size"]
+        if state["gist"]:  # Version 1 had none.
+            self._gist.restore(state["gist"])
         self._subject = typed(state["subject"], WORD).tobytes()
         self._substance, self._meaning = state["substance"], typed(state["meaning"], np.float32)
         self._spellings = dict(

@@ -115,7 +115,9 @@ class LiveEvent:
     def speak_for(self, other: "LiveEvent") -> bool:
         """As its story's lead, takes in what another of the story's events has established. True if that changes it."""
         self._dossier.absorb(other._dossier)
-        return self._dossier.write(self._message)
+        if is_changed := self._dossier.write(self._message):
+            self._enrichment.correct_title(self._message, self._recent)
+        return is_changed
 
     @property
     def is_due_for_story(self) -> bool:

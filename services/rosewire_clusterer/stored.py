@@ -64,6 +64,7 @@ def _event_2(old: State) -> State:
         "sketched_size": 0,
         "dossier": None,
         "voices": None,
+        "gist": None,
         "subject": np.zeros(0, WORD_1),
         "meaning": np.zeros(64, np.float32),
         "worth": 0.0,

@@ -9,14 +9,14 @@ from rosewire_shared.kernels.key_table import ABSENT, lookup, table_of
 from rosewire_shared.messages.rows import HASHTAG, MENTION
 
 
-def typical_posts(words: Array, posts: list[Single]) -> list[Single]:
-    """The posts nearest to the event's words, no two alike, the nearest first."""
-    chosen = _choose(table_of(words["term"], len(words)), words, *records_of(posts))
+def typical_posts(words: Array, posts: list[Single], first: Single) -> list[Single]:
+    """Gives `first`, which is one of the posts, and then those nearest to the event's words, no two alike."""
+    chosen = _choose(table_of(words["term"], len(words)), words, *records_of(posts), posts.index(first))
     return [posts[index] for index in chosen.tolist()]
 
 
 @kernel
-def _choose(table: Array, words: Array, rows: Array, tokens: Array) -> Array:
+def _choose(table: Array, words: Array, rows: Array, tokens: Array, first: int) -> Array:
     scores, offsets = np.zeros(len(rows)), offsets_of(rows["tokens"])
     for post in range(len(rows)):
         for token in tokens[offsets[post] : offsets[post + 1]]:
@@ -29,7 +29,7 @@ def _choose(table: Array, words: Array, rows: Array, tokens: Array) -> Array:
         scores[post] /= np.sqrt(rows[post].tokens + LENGTH_PRIOR)
     chosen, count = np.empty(TYPICAL_POSTS, np.int64), 0
     while count < TYPICAL_POSTS and scores.max() >= 0:
-        best = chosen[count] = np.argmax(scores)
+        best = chosen[count] = np.argmax(scores) if count else first
         count += 1
         own = tokens[offsets[best] : offsets[best + 1]]
         for post in range(len(rows)):

@@ -6,7 +6,6 @@ repost, those of the author and the wording that it passes on. It is withdrawn o
 """
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from rosewire_shared.kernels.recent_keys import Keys, RecentKeys
+from rosewire_shared.messages.reposts import MOST_REPOST_DEPTH, REPOST
 from rosewire_shared.records.values import known_ids
 from rosewire_shared.runtime.snapshot import State
 from rosewire_shared.runtime.stage import Channel, Output
@@ -26,9 +26,6 @@ REMEMBERED_MARKS = 2_000_000
 NO_MARK = 0
 # A wording is known by its start, as Twitter cuts a repost short. A shorter one than the least is anybody's.
 _WORDING_CHARACTERS, _LEAST_WORDING_CHARACTERS = 80, 8
-# What comes before a reposted text: Twitter's mark, Weibo's, or the line break after a comment.
-_REPOST = re.compile(r"(?:\bRT @([\w.@-]{1,100}):?|// ?@([^:：\s]{1,30}) ?[:：]|\n)\s*")
-_MOST_REPOST_DEPTH = 16
 # A last line that is this short, such as a greeting, is no sign of a repost. Nor is one of hashtags alone.
 _LEAST_UNCREDITED_BYTES = 24
 
@@ -75,7 +72,7 @@ def marks_on(stream: str, post_id: str, text: str, author: str) -> list[int]:
     if author:
         marks.append(_author_mark(author, author_seed))
     if "@" in text or "\n" in text:
-        for _, repost in zip(range(_MOST_REPOST_DEPTH), _REPOST.finditer(text), strict=False):
+        for _, repost in zip(range(MOST_REPOST_DEPTH), REPOST.finditer(text), strict=False):
             if credited := repost[1] or repost[2]:
                 marks.append(_author_mark(credited, author_seed))
             rest = text[repost.end() : repost.end() + 2 * _WORDING_CHARACTERS]

@@ -68,7 +68,8 @@ def drop_words(event: Event, gone: Collection[str]) -> None:
 
 def title_for(event: Event, text: str) -> str:
     """Makes a title from the event's most typical text or, if none may be quoted, from its keywords."""
-    return title_of(text) if text else " ".join(keyword.word for keyword in event.keywords[:_TITLE_KEYWORDS])
+    keywords = [keyword.word for keyword in event.keywords]
+    return title_of(text, keywords) if text else " ".join(keywords[:_TITLE_KEYWORDS])
 
 
 def scrub_posts(posts: Posts, stream: str, notices: Notices) -> bool:

@@ -1,0 +1,120 @@
+"""Chooses the post that gives an event its title.
+
+A kernel ranks the posts by their share of the event's gist, their chance of being reports and their language.
+The best few are then judged by the titles that they would give. The present title stays unless it is clearly
+beaten, or gives a figure that has been replaced.
+"""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from rosewire_clusterer.gist import TAG_WORTH, coverage_of
+from rosewire_clusterer.singles import Single, records_of
+from rosewire_clusterer.title_numbers import Numbers
+from rosewire_shared.kernels.compiled import Array, kernel
+from rosewire_shared.messages.quotations import title_for
+from rosewire_shared.messages.rows import CERTAIN, HASHTAG, LANGUAGES, MENTION, NUMBER, PART, REPORT, TOKEN
+from rosewire_shared.messages.titles import is_article
+from rosewire_shared.v1.event_pb2 import Event
+
+# The present title counts for this much more. Higher is steadier, and slower to improve.
+_INCUMBENCY = 1.25
+# This many wordings are judged by their titles, at most.
+_SHORTLIST = 8
+# In ranking, a post keeps this much for each term that it has beyond so many, as its title will lose by them.
+_USUAL_TERMS, _FURTHER_TERM = 5, 0.97
+# A post that is surely no report keeps this much of its merit.
+_LEAST_MANNER = 0.08
+# A post keeps this much of its merit if its language is unknown, or is not the event's main one.
+_UNKNOWN_LANGUAGE, _OTHER_LANGUAGE = 0.7, 0.3
+# Every title has this much of the gist, so that form still decides among those that have none.
+_LEAST_SHARE = 0.01
+# A title may have so many terms that are not in the gist. Each further one leaves it this much of its merit,
+# as it hints at a side issue.
+_FREE_TERMS, _SIDE_TERM = 2, 0.92
+# A title comes from among this many of a post's first terms.
+_READ_TERMS = 120
+# A title of fewer bytes than this loses merit in proportion, as it has no room to state anything.
+_AMPLE_BYTES = 45
+# What a title keeps of its merit for each mark of something other than a headline.
+_FLAWS = (
+    (re.compile(r"[?？¿]"), 0.4),
+    (re.compile(r"[!！]"), 0.7),
+    (re.compile(r"[a-z]{3}[A-Z]|\d-\d.*\d-\d"), 0.7),
+    (re.compile(r"…|\.\.\."), 0.6),
+    (re.compile(r"@|=|\d:\d\d:\d|//"), 0.6),
+    (re.compile(r" [-–—] |[|｜]|: .*: "), 0.75),
+    (re.compile(r"[A-Z]{2} [A-Z]{2,12}:? [A-Z]{2}"), 0.6),
+    (re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Yy]our?|[Pp]lease)\b|[我你]"), 0.5),
+    (re.compile(r"\b(?:v[ií]d[eé]os?|footage|photos?|fotos?|pictures?|live|watch)\b", re.IGNORECASE), 0.6),
+)
+
+
+def headline_post(event: Event, gist: Array, posts: list[Single], incumbent: Single | None) -> Single:
+    """Gives the post, of one or more, whose title best says what happened. `incumbent` gives the present one."""
+    rows, tokens = records_of(posts)
+    ends = np.array([post.text.find("\n") if is_article(post.text) else len(post.text) for post in posts])
+    manners, shares = _weigh(gist, rows, tokens, ends, _main_language(event, rows))
+    numbers, worths = Numbers(event, posts, manners * shares / (shares.max() or 1)), dict(gist.tolist())
+
+    def merit(place: int, title: str) -> float:
+        form = _form_of(title) * numbers.worth_of(title)
+        return float(manners[place]) * form * (_LEAST_SHARE + _share_in(title, posts[place], worths))
+
+    chosen, best = posts[0], 0.0
+    for place, post in enumerate(posts):
+        if post is incumbent:
+            chosen, best = post, _INCUMBENCY * merit(place, event.title)
+            break
+    bounds, tried = manners * (_LEAST_SHARE + shares) * numbers.prospects(), set[tuple[int, float]]()
+    for place in np.argsort(-bounds, kind="stable").tolist():
+        if bounds[place] <= best or len(tried) == _SHORTLIST:
+            break
+        if (wording := (int(rows["opening"][place]), shares[place])) not in tried:
+            tried.add(wording)
+            if (own := merit(place, title_for(event, posts[place].text))) > best:
+                chosen, best = posts[place], own
+    return chosen
+
+
+def _main_language(event: Event, rows: Array) -> int:
+    """Gives the number that a ROW has for the event's main language, or 0."""
+    if event.languages and event.languages[0] in LANGUAGES:
+        return LANGUAGES.index(event.languages[0]) + 1
+    counts = Counter(filter(None, rows["language"].tolist()))
+    return int(max(counts, key=counts.__getitem__, default=0))
+
+
+def _form_of(title: str) -> float:
+    form = min(1.0, len(title.encode()) / _AMPLE_BYTES)
+    for flaw, kept in _FLAWS:
+        form *= kept if flaw.search(title) else 1.0
+    return form
+
+
+def _share_in(title: str, post: Single, worths: dict[int, float]) -> float:
+    """Gives the share of the gist that is left in a post's title, less for each term that is beside the point."""
+    share, others, text = 0.0, 0, post.text
+    for term, start, length, _, flags in np.frombuffer(post.tokens, TOKEN)[:_READ_TERMS].tolist():
+        if text[start : start + length].lstrip("#") in title:
+            if term in worths:
+                share += worths[term] * (TAG_WORTH if flags & (HASHTAG | MENTION) else 1.0)
+            elif not flags & (NUMBER | PART):
+                others += 1
+    return share * _SIDE_TERM ** max(others - _FREE_TERMS, 0)
+
+
+@kernel
+def _weigh(gist: Array, rows: Array, tokens: Array, ends: Array, language: int) -> tuple[Array, Array]:
+    """Gives what each post's manner and language are worth, and its share of the gist."""
+    manners, shares, end = np.empty(len(rows)), np.empty(len(rows)), 0
+    for post in range(len(rows)):
+        row, start, end = rows[post], end, end + rows[post].tokens
+        further = min(max(row.tokens - _USUAL_TERMS, 0), 2 * _USUAL_TERMS)
+        shares[post] = coverage_of(gist, tokens[start:end], ends[post])[0] * _FURTHER_TERM**further
+        manners[post] = _LEAST_MANNER + (1 - _LEAST_MANNER) * row.manner[REPORT] / CERTAIN
+        if language and row.language != language:
+            manners[post] *= _OTHER_LANGUAGE if row.language else _UNKNOWN_LANGUAGE
+    return manners, shares
