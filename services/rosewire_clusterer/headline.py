@@ -12,7 +12,7 @@ import numpy as np
 
 from rosewire_clusterer.gist import TAG_WORTH, coverage_of
 from rosewire_clusterer.singles import Single, records_of
-from rosewire_clusterer.title_numbers import Numbers
+from rosewire_clusterer.title_numbers import CURRENT, REPLACED, Numbers
 from rosewire_shared.kernels.compiled import Array, kernel
 from rosewire_shared.messages.quotations import title_for
 from rosewire_shared.messages.rows import CERTAIN, HASHTAG, LANGUAGES, MENTION, NUMBER, PART, REPORT, TOKEN
@@ -21,8 +21,10 @@ from rosewire_shared.v1.event_pb2 import Event
 
 # The present title counts for this much more. Higher is steadier, and slower to improve.
 _INCUMBENCY = 1.25
-# This many wordings are judged by their titles, at most.
-_SHORTLIST = 8
+# This many wordings are judged by their titles, or the second number while all of them give replaced figures.
+_SHORTLIST, _LONG_LIST = 8, 100
+# The gist's shares are raised to this power, so that the place's name alone does not make a title.
+_FLATTENING = 0.6
 # In ranking, a post keeps this much for each term that it has beyond so many, as its title will lose by them.
 _USUAL_TERMS, _FURTHER_TERM = 5, 0.97
 # A post that is surely no report keeps this much of its merit.
@@ -42,7 +44,7 @@ _AMPLE_BYTES = 45
 _FLAWS = (
     (re.compile(r"[?？¿]"), 0.4),
     (re.compile(r"[!！]"), 0.7),
-    (re.compile(r"[a-z]{3}[A-Z]|\d-\d.*\d-\d"), 0.7),
+    (re.compile(r"^[a-z]+ |[a-z]{3}[A-Z]|\d-\d.{0,60}\d-\d"), 0.7),
     (re.compile(r"…|\.\.\."), 0.6),
     (re.compile(r"@|=|\d:\d\d:\d|//"), 0.6),
     (re.compile(r" [-–—] |[|｜]|: .*: "), 0.75),
@@ -55,26 +57,30 @@ _FLAWS = (
 def headline_post(event: Event, gist: Array, posts: list[Single], incumbent: Single | None) -> Single:
     """Gives the post, of one or more, whose title best says what happened. `incumbent` gives the present one."""
     rows, tokens = records_of(posts)
+    gist = gist.copy()
+    gist["share"] **= _FLATTENING
+    gist["share"] /= gist["share"].sum() or 1.0
     ends = np.array([post.text.find("\n") if is_article(post.text) else len(post.text) for post in posts])
     manners, shares = _weigh(gist, rows, tokens, ends, _main_language(event, rows))
     numbers, worths = Numbers(event, posts, manners * shares / (shares.max() or 1)), dict(gist.tolist())
 
-    def merit(place: int, title: str) -> float:
-        form = _form_of(title) * numbers.worth_of(title)
-        return float(manners[place]) * form * (_LEAST_SHARE + _share_in(title, posts[place], worths))
+    def merit(place: int, title: str, to_beat: float) -> float:
+        share = _LEAST_SHARE + _share_in(title, posts[place], worths)
+        plain = float(manners[place]) * share * _form_of(title)
+        # Reading a title's figures costs the most, so it is left out where it cannot matter.
+        return plain * numbers.worth_of(title) if plain * CURRENT > to_beat else 0.0
 
     chosen, best = posts[0], 0.0
-    for place, post in enumerate(posts):
-        if post is incumbent:
-            chosen, best = post, _INCUMBENCY * merit(place, event.title)
-            break
+    if incumbent in posts:
+        place = posts.index(incumbent)
+        chosen, best = posts[place], _INCUMBENCY * merit(place, event.title, 0.0)
     bounds, tried = manners * (_LEAST_SHARE + shares) * numbers.prospects(), set[tuple[int, float]]()
     for place in np.argsort(-bounds, kind="stable").tolist():
-        if bounds[place] <= best or len(tried) == _SHORTLIST:
+        if bounds[place] <= best or len(tried) >= (_SHORTLIST if best > CURRENT * REPLACED else _LONG_LIST):
             break
         if (wording := (int(rows["opening"][place]), shares[place])) not in tried:
             tried.add(wording)
-            if (own := merit(place, title_for(event, posts[place].text))) > best:
+            if (own := merit(place, title_for(event, posts[place].text), best)) > best:
                 chosen, best = posts[place], own
     return chosen
 

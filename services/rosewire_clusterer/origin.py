@@ -136,9 +136,9 @@ def _sift(words: Array, rows: Array, tokens: Array, times: Array, questions: Arr
         return -1, np.arange(min(len(rows), _UNDERSTUDIES))
     strong, first, found = np.argmax(strengths >= _STRONG * best), -1, 0
     for post in range(len(rows)):
-        if found < _UNDERSTUDIES and strengths[post] >= _ADEQUATE * best:
-            if times[post] >= times[strong] - _LEAD_UP_MS:
-                first, found, is_kept[post] = post if first < 0 else first, found + 1, True
+        leads_up = times[post] >= times[strong] - _LEAD_UP_MS
+        if leads_up and found < _UNDERSTUDIES and strengths[post] >= _ADEQUATE * best:
+            first, found, is_kept[post] = post if first < 0 else first, found + 1, True
     kept = np.flatnonzero(is_kept)
     while len(kept) >= MOST_CANDIDATES:  # One place is left for a repost's original.
         weakest = np.argmin(strengths[kept] + (kept == first) + (kept == strong))

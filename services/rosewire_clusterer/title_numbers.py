@@ -5,34 +5,21 @@ from collections import Counter
 
 import numpy as np
 
+from rosewire_clusterer.claim import Claim
+from rosewire_clusterer.claims import claims_in
 from rosewire_clusterer.singles import Single
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.v1.event_pb2 import Event, Figure
 
 # A title's merit is multiplied by the first if it gives the toll or the score, and by the second if an old one.
-_CURRENT, _REPLACED = 1.5, 0.001
+CURRENT, REPLACED = 1.5, 1e-6
 # The score is the one that the latest posts give most, if their weights add up to this.
 _LEAST_SCORE_SUPPORT = 1.0
-# Numbers and scores are looked for in this much of a post.
+# "More than 200" still holds if it is this share of the figure.
+_LEAST_ROUGH = 0.8
+# Scores are looked for in this much of a post.
 _READ_CHARACTERS = 300
 
-_SMALL_NUMBERS = {
-    word: float(value)
-    for words in (
-        "two three four five six seven eight nine ten eleven twelve",
-        "dos tres cuatro cinco seis siete ocho nueve diez - doce",
-        "deux trois quatre cinq six sept huit neuf dix onze douze",
-        "dois três quatro cinco seis sete oito nove dez onze doze",
-        "- tre quattro cinque sei sette otto nove dieci undici dodici",
-        "两 三 四 五 六 七 八 九 十",
-    )
-    for value, word in enumerate(words.split(), 2)
-    if word != "-"
-}
-_NUMBER = re.compile(
-    r"\d+(?:[.,]\d+)*|[a-zê]{3,7}\b(?<!\w{8})|(?<![一二三四五六七八九十百])[两三四五六七八九十](?=[人死伤名级])"
-)
-_THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")
 _SCORE = re.compile(r"\d(?<![\d:.,/-]\d)(?: ?[-–x] ?|[:比])\d(?![\d:%/-])")
 
 
@@ -42,9 +29,7 @@ class Numbers:
     def __init__(self, event: Event, posts: list[Single], weights: Array) -> None:
         """`weights` say how far each post is a report of this event, from 0 to 1."""
         self._posts = posts
-        self._tolls = {each.value for each in event.figures if each.kind == Figure.DEAD}
-        self._replaced = {earlier.value for each in event.figures for earlier in each.earlier}
-        self._replaced -= {each.value for each in event.figures}
+        self._figures = {figure.kind: figure for figure in event.figures}
         self._scores = [_score_in(post.text) for post in posts] if event.category == Event.SPORT else []
         support = Counter[str]()
         for score, weight in zip(self._scores, weights.tolist(), strict=False):
@@ -54,32 +39,28 @@ class Numbers:
     def worth_of(self, title: str) -> float:
         """Gives what a title's merit is multiplied by."""
         if self._score and (score := _score_in(title)):
-            return _CURRENT if score == self._score else _REPLACED
-        if not (self._tolls or self._replaced):
-            return 1.0
-        values = _values_in(title)
-        return _REPLACED if values & self._replaced else _CURRENT if values & self._tolls else 1.0
+            return CURRENT if score == self._score else REPLACED
+        claims = [each for each in claims_in(title, 0) if each.kind in self._figures] if self._figures else []
+        if not all(_agrees(claim, self._figures[claim.kind]) for claim in claims):
+            return REPLACED
+        return CURRENT if any(claim.kind == Figure.DEAD for claim in claims) else 1.0
 
     def prospects(self) -> Array:
         """Gives what `worth_of` is likely to give for each post's title, at far less cost."""
         if self._score:
-            worths = {"": 1.0, self._score: _CURRENT}
-            return np.array([worths.get(score, _REPLACED) for score in self._scores])
-        if not (self._tolls or self._replaced):
+            worths = {"": 1.0, self._score: CURRENT}
+            return np.array([worths.get(score, REPLACED) for score in self._scores])
+        if Figure.DEAD not in self._figures:
             return np.ones(len(self._posts))
-        return np.array(
-            [self.worth_of(post.text[:_READ_CHARACTERS].partition("http")[0]) for post in self._posts]
-        )
+        toll = f"{self._figures[Figure.DEAD].value:.0f}"[-3:]
+        return np.array([CURRENT if toll in post.text else 1.0 for post in self._posts])
 
 
-def _values_in(text: str) -> set[float]:
-    values = set()
-    for found in _NUMBER.findall(text.lower()):
-        if found in _SMALL_NUMBERS:
-            values.add(_SMALL_NUMBERS[found])
-        elif found[0].isdecimal() and (digits := _THOUSANDS.sub("", found).replace(",", ".")).count(".") < 2:
-            values.add(float(digits))
-    return values
+def _agrees(claim: Claim, figure: Figure) -> bool:
+    if claim.value == figure.value:
+        return True
+    is_near = claim.is_rough and _LEAST_ROUGH * figure.value <= claim.value < figure.value
+    return is_near and all(claim.value != earlier.value for earlier in figure.earlier)
 
 
 def _score_in(text: str) -> str:

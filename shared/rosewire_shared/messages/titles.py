@@ -20,7 +20,8 @@ _HAN = "一-鿿"
 _BREAK = "\n"
 _LABEL = (
     r"breaking(?: news)?|just in|update[ds]?|developing|urgente?|alert|flash|watch|live|videos?|v[ií]d[eé]o|photos?"
-    r"|fotos?|pics?|news|new post|[uú]ltima ?hora|[uú]ltimo minuto|ultim'ora|alerte|eilmeldung|快讯|突发|视频|组图|图|最新"
+    r"|fotos?|pics?|news|new post|[uú]ltima ?hora|[uú]ltimo minuto|ultim'ora|alerte"
+    r"|eilmeldung|快讯|突发|视频|组图|图|最新"
 )
 _LINK = re.compile(r"(?:https?:/|www\.|pic\.twitter\.com/)[!-~]*|\bh(?:t(?:t(?:ps?:?)?)?)? ?(?:…|\.\.\.)\s*$")
 _CLUTTER = re.compile(
@@ -30,7 +31,8 @@ _CLUTTER = re.compile(
 )
 _LEADING = re.compile(
     rf"(?:[\s:：|>*.,，!~\-–—]|(?:RT|MT)\b|[\"“]?@[A-Za-z0-9_]+(?=[\s:])|#(?i:{_LABEL}|breakingnews)\b"
-    rf"|(?i:#?(?:{_LABEL}))(?= ?[:：|!\-–—](?![a-z]))|BREAKING(?: NEWS)?\b|【[^【】]{{1,6}}】|#\w+ (?=#)|#[a-z]+ (?=[A-Z])|#[^#\s]{{1,40}}#)*"
+    rf"|(?i:#?(?:{_LABEL}))(?= ?[:：|!\-–—](?![a-z]))"
+    r"|BREAKING(?: NEWS)?\b|【[^【】]{1,6}】|#\w+ (?=#)|#[a-z]+ (?=[A-Z])|#[^#\s]{1,40}#)*"
 )
 _BRACKETED = re.compile(r"【([^【】]{1,120})】")
 # A full stop ends a sentence unless it follows an initial or a short capitalised word, as in "U.S." or "St.".
@@ -45,8 +47,8 @@ _HASH = re.compile(rf"(?<![A-Za-z0-9&])#(?=[^\W\d])|(?<=[{_HAN}])#")
 _CUT_OFF = ("…", "...")
 _LOOSE_ENDS = " -–—|:：,，;、>~/(（"
 # A hashtag after one of these is part of the sentence.
-_LINKING_WORDS = frozenset(
-    "in at of on to for from near the a an and by with over en de del la el em no na di à au du".split()
+_LINKING_WORDS = re.compile(
+    r"in|at|of|on|to|for|from|near|the|an?|and|by|with|over|en|del?|la|el|em|n[oa]|di|à|au|du"
 )
 
 
@@ -58,18 +60,19 @@ def title_of(text: str, keywords: Sequence[str] = ()) -> str:
     """
     head = text[:_READ_CHARACTERS]
     if is_article(text):
-        parts = [_tidied(_CLUTTER.sub(" ", _LINK.sub(" ", head.partition("\n")[0])))]
-    elif (bracketed := _BRACKETED.search(head)) and _size(bracketed[1]) > _LEAST_BYTES:
-        parts = [_tidied(_CLUTTER.sub(" ", _LINK.sub(" ", bracketed[1])))]
+        headline = head.partition("\n")[0]
     else:
-        parts = []
-    title = "".join(parts) or _best_sentences(head, keywords)
+        bracketed = _BRACKETED.search(head)
+        headline = bracketed[1].replace("#", " ") if bracketed and _size(bracketed[1]) > _LEAST_BYTES else ""
+    title = headline and _tidied(_CLUTTER.sub(" ", _LINK.sub(" ", headline)))
+    title = title or _best_sentences(head, keywords)
     return _shortened(title or " ".join(_CLUTTER.sub(" ", head).split()))
 
 
 def is_article(text: str) -> bool:
-    return len(text) > _LONGEST_POST and _LEAST_BYTES <= _size(
-        text[: max(text.find("\n", 0, _LONGEST_POST), 0)]
+    """Says whether a text is long and begins with a line that could be its title."""
+    return (
+        len(text) > _LONGEST_POST and _size(text[: max(text.find("\n", 0, _LONGEST_POST), 0)]) >= _LEAST_BYTES
     )
 
 
@@ -131,7 +134,7 @@ def _tidied(sentence: str) -> str:
 def _without_tail(sentence: str) -> str:
     words = sentence.rstrip(_LOOSE_ENDS).split(" ")
     while len(words) > 1 and (words[-1][0] in "#@" or words[-1] in ("RT", "via", "vía", *_CUT_OFF)):
-        if words[-1][0] in "#@" and words[-2].lower() in _LINKING_WORDS:
+        if words[-1][0] in "#@" and _LINKING_WORDS.fullmatch(words[-2].lower()):
             break
         words.pop()
     return " ".join(words).rstrip(_LOOSE_ENDS)
@@ -146,7 +149,8 @@ def _without_outlet(sentence: str) -> str:
         else:
             words = name.split()
             is_name = len(words) <= _OUTLET_WORDS and not any(
-                word[0].isdigit() or (word.isalpha() and word.islower() and word not in _LINKING_WORDS)
+                word[0].isdigit()
+                or (word.isalpha() and word.islower() and not _LINKING_WORDS.fullmatch(word))
                 for word in words
             )
         if not is_name or _size(headline) < _LEAST_BYTES:
