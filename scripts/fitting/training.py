@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch.nn.utils.parametrize import register_parametrization
 
-from rosewire_shared.knowledge.files import MODELS_FILE
+from rosewire_shared.knowledge.files import BUNDLED, MODELS_FILE
 from rosewire_shared.knowledge.network import Network
 
 _BATCH = 512
@@ -93,15 +93,15 @@ def network_of(model: Model) -> Network:
 
 
 def write_models(folder: Path, **models: Model) -> None:
-    lines = [
-        f'"{name}": '
-        + json.dumps(
-            {"features": model.features, "answers": model.answers}
-            | dict(zip(Network._fields, [_rounded(layer) for layer in model.layers], strict=True))
-        )
-        for name, model in models.items()
-    ]
-    (folder / MODELS_FILE).write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    """Writes these models, beside the others that the folder has or, failing that, the bundled ones."""
+    path = folder / MODELS_FILE
+    known = json.loads((path if path.exists() else BUNDLED / MODELS_FILE).read_bytes())
+    for name, model in models.items():
+        layers = dict(zip(Network._fields, map(_rounded, model.layers), strict=True))
+        known[name] = {"features": model.features, "answers": model.answers} | layers
+    path.write_text(
+        "{\n" + ",\n".join(f'"{name}": {json.dumps(model)}' for name, model in known.items()) + "\n}\n"
+    )
 
 
 def _rounded(layer: np.ndarray) -> list[list[float]]:

@@ -122,7 +122,9 @@ class LiveEvent:
     def speak_for(self, other: "LiveEvent") -> bool:
         """As its story's lead, takes in what another of the story's events has established. True if that changes it."""
         self._dossier.absorb(other._dossier)
-        return self._dossier.write(self._message)
+        if is_changed := self._dossier.write(self._message):
+            self._enrichment.correct_title(self._message, self._recent)
+        return is_changed
 
     @property
     def is_due_for_story(self) -> bool:
@@ -196,7 +198,9 @@ class LiveEvent:
             _write_public(run, message.posts)
             yield message
         event, told = self._message, self._told_figures
-        if event.story == event.id and (new := [each for each in event.figures if told.get(each.kind) != each.value]):
+        if event.story == event.id and (
+            new := [each for each in event.figures if told.get(each.kind) != each.value]
+        ):
             told.update((each.kind, each.value) for each in new)
             message = self._delivery(tick)
             message.new_figures.extend(new)
@@ -217,7 +221,11 @@ class LiveEvent:
         self._deliveries += 1
         event = self._message
         message = EventPosts(
-            event_id=event.id, stream=event.stream, version=self._deliveries, category=event.category, desk=self._desk
+            event_id=event.id,
+            stream=event.stream,
+            version=self._deliveries,
+            category=event.category,
+            desk=self._desk,
         )
         if tick and tick.timed:
             message.tick_end.FromMilliseconds(tick.end_ms)

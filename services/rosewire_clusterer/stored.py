@@ -66,6 +66,7 @@ def _event_2(old: State) -> State:
         "voices": None,
         "desk": None,
         "told_figures": [],
+        "gist": None,
         "subject": np.zeros(0, WORD_1),
         "meaning": np.zeros(64, np.float32),
         "worth": 0.0,

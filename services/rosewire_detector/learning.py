@@ -66,12 +66,17 @@ def learn(
         if original != NONE:
             post = memory.posts[original]
             post.echoed_ms, aspect = max(post.echoed_ms, now_ms), post.aspect
+            if inherited:  # This desk has had the post itself.
+                continue
             memory.aspects[aspect].copies += not rows[index].flags & FLOOD
         else:
             aspect = open_aspect(memory) if aspect == NONE else aspect
             index_terms(memory, current, own, memory.totals[0].posts)
             score.slot = _seat(memory, current, aspect, rows[index], now_ms)
-            memory.posts[score.slot].novelty, memory.posts[score.slot].time_ms = score.novelty, times_ms[index]
+            memory.posts[score.slot].novelty, memory.posts[score.slot].time_ms = (
+                score.novelty,
+                times_ms[index],
+            )
         if inherited:
             memory.aspects[aspect].told = True
         elif is_due(memory, aspect):

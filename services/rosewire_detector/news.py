@@ -21,9 +21,12 @@ class Appraisal(NamedTuple):
     copies: float
     prominence: float  # The logarithm of its share of the story's recent posts.
     report: float  # Its voices' mean chance of being a report.
-    plainness: float  # That of the post that would be shown, over the mean of the story's posts, as a logarithm.
+    plainness: (
+        float  # That of the post that would be shown, over the mean of the story's posts, as a logarithm.
+    )
     telling: float  # Its words that are new to the story, each by its rarity.
     news_share: float  # Their share of what it says.
+    relevance: float  # How many of the story's posts have the shown post's commonest words.
     repeated: float  # The share of the shown post's words that the last developments had.
     lift: float  # How far the foremost of them runs above its earlier rate.
     figure: float  # 1 if one of them is a number.
@@ -76,7 +79,11 @@ def is_due(memory: Memory, number: int) -> bool:
     aspect = memory.aspects[number]
     support = aspect.voices + aspect.copies
     least = 1 + tuning.SUPPORT_PER_POST * memory.totals[0].recent
-    if aspect.told or support < max(aspect.appraised * tuning.GROWTH_TO_APPRAISE, int(least)) or not aspect.voices:
+    if (
+        aspect.told
+        or support < max(aspect.appraised * tuning.GROWTH_TO_APPRAISE, int(least))
+        or not aspect.voices
+    ):
         return False
     aspect.appraised = support
     is_article = aspect.uses >= tuning.POST_TERMS and aspect.reports >= tuning.LONE_REPORT
@@ -111,21 +118,28 @@ def first_to_say(memory: Memory, number: int) -> int:
         voice = memory.posts[slot].earlier_voice
     first, enough = NONE, tuning.ENOUGH_SAID * max(voices)[0] if voices else 0.0
     for said, slot in voices:
-        if said >= enough > 0 and (first == NONE or memory.posts[slot].time_ms <= memory.posts[first].time_ms):
+        if said >= enough > 0 and (
+            first == NONE or memory.posts[slot].time_ms <= memory.posts[first].time_ms
+        ):
             first = slot
     return first
 
 
 @inner_kernel
-def _repeated_share(memory: Memory, slot: int) -> float:
-    repeated = total = 1e-9
+def _familiarity(memory: Memory, slot: int) -> tuple[float, float]:
+    """Gives a post's `relevance` and its `repeated` share."""
+    totals = memory.totals[0]
+    relevance = repeated = total = 1e-9
     for use in memory.uses[slot, : memory.posts[slot].terms]:
         place = find(memory.table, use.term)
         if place != ABSENT:
             word = memory.words[place]
-            total += word.weight
-            repeated += word.weight * max(word.told_until - memory.totals[0].age, 0) / tuning.TOLD_AGE
-    return repeated / total
+            share = word.uses / totals.posts
+            relevance += share
+            if share < tuning.SUBJECT_SHARE:
+                total += word.weight
+                repeated += word.weight * max(word.told_until - totals.age, 0) / tuning.TOLD_AGE
+    return math.log(relevance + 0.1), repeated / total
 
 
 @kernel
@@ -142,6 +156,7 @@ def appraise(memory: Memory, number: int, slot: int) -> Appraisal:
                 news += count.uses * word.weight
                 telling += word.telling
                 most_lift, figure = max(most_lift, lift), max(figure, word.is_number)
+    relevance, repeated = _familiarity(memory, slot)
     return Appraisal(
         math.log(aspect.voices),
         math.log1p(aspect.copies),
@@ -150,7 +165,8 @@ def appraise(memory: Memory, number: int, slot: int) -> Appraisal:
         math.log((memory.posts[slot].report / CERTAIN + 0.02) / (totals.reports / totals.posts + 0.02)),
         math.log1p(min(telling, tuning.AMPLE_TELLING)),
         news / (said + 1e-9),
-        _repeated_share(memory, slot),
+        relevance,
+        repeated,
         math.log1p(most_lift),
         figure,
         float(memory.posts[slot].novelty),
@@ -161,6 +177,30 @@ def appraise(memory: Memory, number: int, slot: int) -> Appraisal:
         math.log1p(totals.recent),
         0.0 if totals.announced else 1.0,
     )
+
+
+@inner_kernel
+def _count_announcement(totals: Any) -> None:
+    totals.announced += 1
+    totals.fatigue += 1
+    totals.haste += 1
+    totals.announced_ms = totals.now_ms
+
+
+@kernel
+def is_told(memory: Memory, term: np.uint64) -> bool:
+    """Says whether a recent development had this term."""
+    place = find(memory.table, term >> np.uint64(32))
+    return bool(place != ABSENT and memory.words[place].told_until > memory.totals[0].age)
+
+
+@kernel
+def note_announcement(memory: Memory, term: np.uint64) -> None:
+    """Counts a development that came of no aspect, and marks its term as told."""
+    _count_announcement(memory.totals[0])
+    place = find(memory.table, term >> np.uint64(32))
+    if place != ABSENT:
+        memory.words[place].told_until = memory.totals[0].age + tuning.TOLD_AGE
 
 
 @kernel
@@ -178,10 +218,7 @@ def announce(memory: Memory, number: int, slot: int) -> list[tuple[int, int]]:
         if word != ABSENT:
             memory.words[word].told_until = totals.age + tuning.TOLD_AGE
     aspect.told = True
-    totals.announced += 1
-    totals.fatigue += 1
-    totals.haste += 1
-    totals.announced_ms = totals.now_ms
+    _count_announcement(totals)
     places, heaviest = np.zeros(tuning.MAX_KEYWORDS, np.int64), np.zeros(tuning.MAX_KEYWORDS)
     for place in range(tuning.POST_TERMS):
         rank_into(places, heaviest, place, weights[place])

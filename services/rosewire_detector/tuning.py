@@ -68,6 +68,10 @@ LEAST_LIFT = 2.5
 TOLD_AGE = 3.0
 # A word's earlier rate starts out as so many uses in so many posts.
 LIFT_PRIOR_USES, LIFT_PRIOR_POSTS = 0.5, 50.0
+# A word in this share of a story's posts is its subject, which any development may repeat.
+SUBJECT_SHARE = 0.15
+# A figure is news again once it has changed by more than this share: by `Figure.Kind`, from the dead to a magnitude.
+FIGURE_CHANGE = (0.0, 0.0, 0.5, 0.5, 0.0)
 # New words beyond so many rare ones make a post no more of a development.
 AMPLE_TELLING = 4.0
 # The post shown is the first with this share of the news that the best one has.

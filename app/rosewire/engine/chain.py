@@ -35,7 +35,7 @@ class Chain:
 
     def route(self, output: Output) -> Iterator[Output]:
         """Yields what comes of this output and leaves the chain: the public messages, and those read elsewhere."""
-        channel, key, message = output
+        channel, key, message, _ = output
         step = self._readers.get(channel)
         if step is None or channel in PUBLIC_MESSAGES:
             yield output

@@ -61,9 +61,11 @@ class Profile:
         return ClustererStage(self.settings)
 
     def event_model(self) -> "NewModel":
-        from rosewire_detector.model import EventModel
+        from rosewire_detector.editor import Editor
+        from rosewire_detector.model import StoryModel
+        from rosewire_shared.knowledge.files import load_knowledge
 
-        return EventModel
+        return partial(StoryModel, Editor(load_knowledge(self.settings.knowledge).development))
 
     def detector(self) -> Stage[Any]:
         from rosewire_detector.stage import DetectorStage
@@ -119,6 +121,11 @@ class PaperProfile(Profile):
         from rosewire_detector.paper.model import EpochModel
 
         return lambda _: EpochModel(self.settings.paper)
+
+    def detector(self) -> Stage[Any]:
+        from rosewire_detector.stage import DetectorStage
+
+        return DetectorStage(self.settings, self.event_model(), by_story=False)
 
     def novelty(self) -> Stage[Any]:
         from rosewire_detector.novelty import NoveltyStage

@@ -22,6 +22,7 @@ class Knowledge(NamedTuple):
     gazetteer: Gazetteer
     manner: Network  # Of a post: is it a report, a promotion, chatter or a reaction?
     news: Network  # Of a cluster: is it a happening?
+    development: Network  # Of an aspect: is it a fact?
     category: Network  # Of an event's words.
 
 

@@ -30,6 +30,9 @@ class Output(NamedTuple):
     channel: Channel
     key: str
     message: Any  # A protobuf message, unless it has a form that is cheaper within one process.
+    route: str = (
+        ""  # If set, it stands in for the key in choosing the instance, and the record still has the key.
+    )
 
 
 class Aftermath(NamedTuple):

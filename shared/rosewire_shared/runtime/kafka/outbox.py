@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from kafka.errors import KafkaTimeoutError
+from kafka.partitioner.default import murmur2
 
 from rosewire_shared.runtime.kafka import metrics
 from rosewire_shared.runtime.kafka.connection import MAX_PUBLIC_RECORD_BYTES, new_producer
@@ -35,13 +36,15 @@ class Outbox:
         self._pending: list[Any] = []
         self._pending_bytes = 0
         self._refused: list[str] = []
+        self._partition_counts: dict[str, int] = {}
 
     def send(self, outgoing: Outgoing) -> str | None:
         """Queues an output or a dead letter. Gives the reason if it went out as a dead letter."""
         match outgoing:
-            case Output(channel, key, message) if channel in PUBLIC_MESSAGES:
+            case Output(channel, key, message, route) if channel in PUBLIC_MESSAGES:
+                value, headers = encode(message, self._kafka.output_format == "json")
                 return self._send_public(
-                    channel, key.encode(), *encode(message, self._kafka.output_format == "json")
+                    channel, key.encode(), value, headers, self._partition(channel, route)
                 )
             case Output(Channel.DELETES, key, message):
                 self.write(DELETES, key.encode(), *encode(message))
@@ -88,9 +91,21 @@ class Outbox:
         with suppress(KafkaTimeoutError):
             self._producer.close(timeout=0)
 
-    def _send_public(self, name: str, key: bytes, value: bytes, headers: Headers) -> str | None:
+    def _partition(self, name: str, route: str) -> int | None:
+        """Gives the partition that a record with `route` as its key would go to, or None to go by its own key."""
+        if not route:
+            return None
+        if name not in self._partition_counts:
+            topic = full_name(self._kafka, name)
+            self._partition_counts[name] = len(patiently(lambda: self._producer.partitions_for(topic)))
+        partition: int = (murmur2(route.encode()) & 0x7FFFFFFF) % self._partition_counts[name]
+        return partition
+
+    def _send_public(
+        self, name: str, key: bytes, value: bytes, headers: Headers, partition: int | None
+    ) -> str | None:
         if len(value) <= _MAX_PUBLIC_VALUE_BYTES:
-            self.write(name, key, value, headers)
+            self.write(name, key, value, headers, partition)
             return None
         reason = f"it has {len(value):,} bytes, too many for a record; these are the first"
         self._bury(key, value, headers, full_name(self._kafka, name), reason)
