@@ -14,13 +14,15 @@ if TYPE_CHECKING:
     from rosewire.novelty import Novelty, score_novelty
     from rosewire.post import Post
     from rosewire.readers import ReadOptions
-    from rosewire.results import Development, Event, Keyword, Place, Story
+    from rosewire.results import Development, EarlierFigure, Event, Figure, Keyword, Place, Story
 
 __all__ = [
     "Detection",
     "Detector",
     "Development",
+    "EarlierFigure",
     "Event",
+    "Figure",
     "Keyword",
     "Novelty",
     "Place",
@@ -35,7 +37,9 @@ __all__ = [
 # Imported on first use: the command line and the client must not pay for torch and numba.
 _HOMES = {
     **dict.fromkeys(("Detection", "Detector", "detect"), "api"),
-    **dict.fromkeys(("Development", "Event", "Keyword", "Place", "Story"), "results"),
+    **dict.fromkeys(
+        ("Development", "EarlierFigure", "Event", "Figure", "Keyword", "Place", "Story"), "results"
+    ),
     **dict.fromkeys(("Novelty", "score_novelty"), "novelty"),
     "Post": "post",
     "ReadOptions": "readers",

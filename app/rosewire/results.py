@@ -1,14 +1,16 @@
 """Events, stories and developments as Python programs see them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 import msgspec
+from google.protobuf.message import Message
 
 from rosewire.post import Post
 from rosewire_shared.messages.categories import Category, category_of
+from rosewire_shared.messages.figure_labels import FigureKind, kind_of, plain_number
 from rosewire_shared.messages.place_labels import place_fields
 from rosewire_shared.v1 import event_pb2, post_pb2
 
@@ -32,6 +34,25 @@ class Place:
     country: str  # ISO 3166-1 alpha-2.
     lat: float
     lon: float
+
+
+@dataclass(frozen=True, slots=True)
+class EarlierFigure:
+    """A value that another has replaced."""
+
+    value: int | float
+    sources: int
+    time: datetime | None  # When it was first given.
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A number that the posts report. It is what they say, and may be wrong."""
+
+    value: int | float
+    sources: int  # How many independent voices give this value.
+    post: Post | None  # The first that gave it. None if it was deleted.
+    earlier: tuple[EarlierFigure, ...] = ()  # The oldest first.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +82,9 @@ class Event:
     former_leads: tuple[
         str, ...
     ] = ()  # From a `Detector`: ended leads, whose stories are now part of this one's.
+    first_report: Post | None = None  # The first post that states the happening.
+    sources: int = 0  # How many independent voices report it.
+    figures: dict[FigureKind, Figure] = field(default_factory=dict, hash=False)  # Those that are known.
 
     def __post_init__(self) -> None:
         if not self.story:
@@ -72,7 +96,7 @@ class Story:
     """The events that a news desk would file together."""
 
     id: str  # Its lead's.
-    lead: Event  # Its title, category and place speak for the story.
+    lead: Event  # Its title, category, place, first report and figures speak for the story.
     events: tuple[Event, ...]  # The lead, and then the others, the best first.
     size: int
     score: float  # The sum of its events' scores.
@@ -137,6 +161,9 @@ def event_record(message: event_pb2.Event) -> Record:
         "names": message.names[:],
         "languages": message.languages[:],
         "story": message.story or message.id,
+        "first_report": _post(message.first_report) if message.HasField("first_report") else None,
+        "sources": message.sources,
+        "figures": {kind_of(figure): _figure(figure) for figure in message.figures},
         "keywords": _keywords(message.keywords[:], 1000),
         "size": message.size,
         "first_time": _time(message, "first_time"),
@@ -171,6 +198,18 @@ def _keywords(words: list[event_pb2.Keyword], steps: int) -> list[Record]:
     return [{"word": word.word, "weight": round(word.weight * steps) / steps} for word in words]
 
 
+def _figure(figure: event_pb2.Figure) -> Record:
+    return {
+        "value": plain_number(figure.value),
+        "sources": figure.sources,
+        "post": _post(figure.post) if figure.HasField("post") else None,
+        "earlier": [
+            {"value": plain_number(each.value), "sources": each.sources, "time": _time(each, "time")}
+            for each in figure.earlier
+        ],
+    }
+
+
 def _post(post: post_pb2.Post) -> Record:
     record: Record = {
         "id": post.id,
@@ -185,6 +224,6 @@ def _post(post: post_pb2.Post) -> Record:
     return record | {name: value for name, value in rarer.items() if value}
 
 
-def _time(message: event_pb2.Event | event_pb2.Development | post_pb2.Post, field: str) -> datetime | None:
-    time = getattr(message, field)
-    return _EPOCH + timedelta(0, time.seconds, time.nanos // 1000) if message.HasField(field) else None
+def _time(message: Message, name: str) -> datetime | None:
+    time = getattr(message, name)
+    return _EPOCH + timedelta(0, time.seconds, time.nanos // 1000) if message.HasField(name) else None

@@ -24,11 +24,12 @@ VERSION_FILE = "rosewire-output.json"
 
 
 def _add_descriptions(tables: _Tables) -> _Tables:
-    """Gives each event the category `other`, no place, and a story of its own. A merged one has its survivor's."""
+    """Gives each event the category `other`, no place, report or figures, and its own story or its survivor's."""
 
     def described(event: _Fields) -> _Fields:
         story = event.get("merged_into") or event["id"]
-        return {"category": "other", "place": None, "names": [], "languages": [], "story": story} | event
+        about = {"category": "other", "place": None, "names": [], "languages": [], "story": story}
+        return about | {"first_report": None, "sources": 0, "figures": {}} | event
 
     return tables | {"events": map(described, tables["events"])}
 
