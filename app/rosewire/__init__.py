@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rosewire.api import Detection, Detector, detect
+    from rosewire.briefing import brief
     from rosewire.errors import UserError
     from rosewire.novelty import Novelty, score_novelty
     from rosewire.post import Post
@@ -30,6 +31,7 @@ __all__ = [
     "ReadOptions",
     "Story",
     "UserError",
+    "brief",
     "detect",
     "score_novelty",
 ]
@@ -41,6 +43,7 @@ _HOMES = {
         ("Development", "EarlierFigure", "Event", "Figure", "Keyword", "Place", "Story"), "results"
     ),
     **dict.fromkeys(("Novelty", "score_novelty"), "novelty"),
+    "brief": "briefing",
     "Post": "post",
     "ReadOptions": "readers",
     "UserError": "errors",

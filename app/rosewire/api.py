@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
+from rosewire.briefing import brief
 from rosewire.categories import chosen_categories
 from rosewire.engine.chain import Result
 from rosewire.engine.findings import Findings
@@ -51,6 +52,8 @@ class Detection:
     skipped: int  # Records that could not be read, and repeats.
     problems: list[str]  # What was wrong with the first few.
     stories: list[Story] = field(default_factory=list, repr=False)  # The best first.
+    # With `categories`, all that was found, from which a brief takes its stories' whole timelines.
+    unfiltered: "Detection | None" = field(default=None, repr=False, compare=False)
 
     def __iter__(self) -> Iterator[Event]:
         return iter(self.events)
@@ -60,6 +63,10 @@ class Detection:
 
     def __getitem__(self, rank: int) -> Event:
         return self.events[rank]
+
+    def brief(self, event: str | Event | Story | None = None, **options: Any) -> str:
+        """Tell an event's story, or the top stories, in Markdown. The options are those of `rosewire.brief`."""
+        return brief(self, event, **options)
 
 
 def detect(
@@ -87,6 +94,7 @@ def _only(found: Detection, categories: Collection[str]) -> Detection:
     kept = {event.id: event for event in found if event.category in categories}
     return replace(
         found,
+        unfiltered=found,
         events=list(kept.values()),
         stories=[story for story in found.stories if story.id in kept],
         merged=[event for event in found.merged if event.merged_into in kept],

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from rosewire.commands.brief import brief
 from rosewire.commands.detect import detect
 from rosewire.commands.developments import developments
 from rosewire.commands.evaluate import evaluate
@@ -23,6 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(detect)
+app.command()(brief)
 app.command()(developments)
 app.command()(evaluate)
 app.command()(export)

@@ -14,9 +14,10 @@ import msgspec
 
 from rosewire.errors import UserError
 from rosewire.outputs.drafts import draft_folder
-from rosewire.outputs.layout import TABLE_FILES, Table, check_version, read_table
+from rosewire.outputs.layout import Table, check_results, check_version, read_table
 from rosewire.outputs.spreadsheet import MAX_ROWS, cell
 from rosewire.results import Record, Story, to_event, to_stories
+from rosewire_shared.messages.figure_labels import FIGURE_KINDS
 
 # Stories have no file of their own: they are gathered from the events.
 FlatTable = Table | Literal["stories"]
@@ -35,6 +36,21 @@ _DESCRIPTION: _Columns = {
     "names": (str, ("names",)),
     "languages": (str, ("languages",)),
     "first_post_url": (str, ("first_post", "url")),
+}
+_REPORTS: _Columns = {
+    "sources": (int, ("sources",)),
+    "first_report": (str, ("first_report", "text")),
+    "first_report_time": (datetime, ("first_report", "time")),
+    "first_report_author": (str, ("first_report", "author")),
+    "first_report_url": (str, ("first_report", "url")),
+    **{
+        name: column
+        for kind in FIGURE_KINDS
+        for name, column in (
+            (kind, (float if kind == "magnitude" else int, ("figures", kind, "value"))),
+            (f"{kind}_sources", (int, ("figures", kind, "sources"))),
+        )
+    },
 }
 _COLUMNS: dict[FlatTable, _Columns] = {
     "events": {
@@ -55,6 +71,7 @@ _COLUMNS: dict[FlatTable, _Columns] = {
         "post_3": (str, ("posts", 2, "text")),
         **_DESCRIPTION,
         "story": (str, ("story",)),
+        **_REPORTS,
     },
     "assignments": {"id": (str, ("id",)), "event": (str, ("event",))},
     "developments": {
@@ -82,10 +99,11 @@ _COLUMNS: dict[FlatTable, _Columns] = {
         "stream": (str, ("stream",)),
         "first_post": (str, ("first_post", "text")),
         **_DESCRIPTION,
+        **_REPORTS,
     },
 }
 # Earlier releases' exports lack these columns.
-_LATER_COLUMNS = {*_DESCRIPTION, "story", "url"}
+_LATER_COLUMNS = {*_DESCRIPTION, *_REPORTS, "story", "url"}
 
 
 def to_frame(
@@ -120,13 +138,9 @@ def to_csv(
     if separator not in _SEPARATORS:
         raise UserError("the separator is a comma or a semicolon")
     source, target = Path(folder), Path(out or folder)
-    check_version(source)
+    check_results(source)
     check_version(target)
     try:
-        if not (source / TABLE_FILES["events"]).is_file():
-            raise UserError(
-                f"{source} has no events.jsonl; give the folder that `rosewire detect --out` wrote"
-            )
         with draft_folder(target, "export") as draft:
             drafted = [file for table in _COLUMNS for file in _write(source, table, draft, separator)]
             written = [file.replace(target / file.name) for file in drafted]
@@ -181,7 +195,7 @@ def _rows(folder: Path, table: FlatTable) -> Iterator[list[Any]]:
 
 
 def _story_record(story: Story) -> Record:
-    """Gives the lead's record, with the figures of the whole story in place of its own."""
+    """Gives the lead's record, with the totals of the whole story in place of its own."""
     lead = replace(
         story.lead, size=story.size, score=story.score, first_time=story.first_time, last_time=story.last_time
     )

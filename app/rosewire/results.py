@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 
 from rosewire.post import Post
 from rosewire_shared.messages.categories import Category, category_of
-from rosewire_shared.messages.figure_labels import FigureKind, kind_of, plain_number
+from rosewire_shared.messages.figure_labels import FigureKind, named_figures, plain_number
 from rosewire_shared.messages.place_labels import place_fields
 from rosewire_shared.v1 import event_pb2, post_pb2
 
@@ -163,7 +163,7 @@ def event_record(message: event_pb2.Event) -> Record:
         "story": message.story or message.id,
         "first_report": _post(message.first_report) if message.HasField("first_report") else None,
         "sources": message.sources,
-        "figures": {kind_of(figure): _figure(figure) for figure in message.figures},
+        "figures": {kind: _figure(figure) for kind, figure in named_figures(message).items()},
         "keywords": _keywords(message.keywords[:], 1000),
         "size": message.size,
         "first_time": _time(message, "first_time"),

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from rosewire_alerts.rules import Subject
 from rosewire_shared.messages.categories import category_of, with_named_category
 from rosewire_shared.messages.place_labels import place_fields, place_label
+from rosewire_shared.messages.quotations import quoted_posts
 from rosewire_shared.runtime.kafka.records import Record
 from rosewire_shared.settings.alerts import Webhook
 from rosewire_shared.v1.event_pb2 import Event, Place
@@ -60,7 +61,7 @@ def abridged(subject: Subject) -> Subject:
     short = deepcopy(subject)
     if isinstance(short, Event):
         del short.words[:], short.embedding[:], short.tree[:]
-    for post in [short.first_post, *short.posts] if isinstance(short, Event) else [short.post]:
+    for post in quoted_posts(short):
         if len(post.text) > _MAX_CHARACTERS:
             post.text = post.text[: _MAX_CHARACTERS - 1] + "…"
     return type(short).FromString(short.SerializeToString())  # Protobuf frees memory by whole messages.

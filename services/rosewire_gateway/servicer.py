@@ -10,7 +10,7 @@ from typing import TypeVar
 import grpc
 
 from rosewire_gateway.errors import InvalidRequestError, NotFoundError, SetupError
-from rosewire_gateway.queries import events, posts, search, similar, stories
+from rosewire_gateway.queries import briefs, events, posts, search, similar, stories
 from rosewire_gateway.queries.store import MAX_QUERY_S, Readable, StoreReading
 from rosewire_gateway.queries.watch import Watcher
 from rosewire_shared.messages.feed import refusal
@@ -84,6 +84,7 @@ class Servicer:
     GetEvent = _method(events.get_event)
     ListStories = _method(stories.list_stories)
     GetStory = _method(stories.get_story)
+    GetBrief = _method(briefs.get_brief)
     GetTree = _method(events.get_tree)
     ListDevelopments = _method(events.list_developments)
     ListPosts = _method(posts.list_posts)

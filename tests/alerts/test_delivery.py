@@ -242,3 +242,7 @@ def test_a_key_depends_on_the_system_rule_and_subject_but_not_the_version():
 def test_a_waiting_alert_is_small():
     event = Event(id="e", embedding=[0.5] * 256, posts=[{"text": "x" * 100_000}])
     assert abridged(event) == Event(id="e", posts=[{"text": "x" * 999 + "…"}])
+    long, cut = {"text": "x" * 2000}, {"text": "x" * 999 + "…"}
+    assert abridged(Event(first_report=long, figures=[{"post": long}, {"value": 3}])) == Event(
+        first_report=cut, figures=[{"post": cut}, {"value": 3}]
+    )

@@ -23,6 +23,7 @@ from rosewire.evaluation.runs import read_run
 from rosewire.export import exports_in, to_frame
 from rosewire.outputs import layout as output_layout
 from rosewire.outputs.layout import TABLE_FILES, VERSION, VERSION_FILE
+from rosewire_shared.messages.quotations import quoted_posts
 from rosewire_shared.v1.event_pb2 import Development, Event
 from rosewire_shared.v1.post_pb2 import Post
 from streaming import SAMPLE
@@ -54,11 +55,18 @@ LINKED_POST = POST | {
     "repost_of": "str",
     "links": ["str"],
 }
+FIGURE = {
+    "value": "int",
+    "sources": "int",
+    "post": LINKED_POST,
+    "earlier": [{"value": "int", "sources": "int", "time": "time"}],
+}
 LAYOUTS[2] = LAYOUTS[1] | {
     "events": LAYOUTS[1]["events"]
     | {"category": "str", "story": "str", "names": ["str"], "languages": ["str"]}
     | {"place": {"name": "str", "country": "str", "lat": "float", "lon": "float"}}
-    | {"first_post": LINKED_POST, "posts": [LINKED_POST]},
+    | {"first_post": LINKED_POST, "posts": [LINKED_POST]}
+    | {"first_report": LINKED_POST, "sources": "int", "figures": {"dead": FIGURE}},
     "developments": LAYOUTS[1]["developments"] | {"post": LINKED_POST},
 }
 
@@ -115,8 +123,12 @@ def test_the_files_have_the_layout_of_their_version(released, monkeypatch):
     def add_with_every_field(findings, result):
         if isinstance(result, Event):
             result.place.name = "Lima"
+            result.first_report.CopyFrom(result.first_post)
+            del result.figures[:]
+            earlier = {"value": 70, "sources": 1, "time": result.first_time}
+            result.figures.add(kind="DEAD", value=14, sources=2, post=result.first_post, earlier=[earlier])
         if isinstance(result, Event | Development):
-            for post in [result.first_post, *result.posts] if isinstance(result, Event) else [result.post]:
+            for post in quoted_posts(result):
                 post.MergeFrom(Post(quote_of="1", repost_of="2", links=["https://example.com/"]))
         add(findings, result)
 
@@ -139,6 +151,7 @@ def test_the_first_releases_folder_opens_whole_as_frames(released, library):
     assert list(events["detect_time"]) == [datetime.fromisoformat(event["detect_time"]) for event in stored]
     assert list(events["first_post"]) == [event["first_post"]["text"] for event in stored]
     assert set(events["category"]) == {"other"}
+    assert set(events["sources"]) == {0}
     assert list(events["story"]) == list(to_frame(released, "stories", library)["id"]) == list(events["id"])
     sizes = Counter(assignments["event"])
     assert [sizes[event["id"]] for event in stored] == list(events["size"])

@@ -10,6 +10,7 @@ from rosewire.engine.findings import Findings
 from rosewire.outputs.terminal import show_findings, show_news
 from rosewire.results import Place, to_event, to_stories
 from rosewire_shared.v1 import event_pb2
+from rosewire_shared.v1.feeds_pb2 import Deletion
 
 
 def event(name, score=1.0, story="", **fields):
@@ -118,3 +119,11 @@ def test_live_lines_give_the_place_and_mark_an_event_of_anothers_story():
     lead, member = console.file.getvalue().splitlines()
     assert lead.endswith("10 posts in Lima (PE) [] [red] [2J")
     assert "10 posts, part of story e1 [" in member
+
+
+def test_a_late_notice_reaches_a_first_report_that_reposts_a_later_events_post():
+    text = "A plant has exploded in West"
+    lead = event("lead", first_report={"id": "repost", "text": text, "author": "ann"})
+    other = event("other", story="lead", first_post={"id": "original", "text": text, "author": "ann"})
+    assert text in str(findings_of(lead, other).events)
+    assert text not in str(findings_of(lead, other, Deletion(id="original")).events)

@@ -173,3 +173,48 @@ def test_the_index_is_purged_in_steps_while_posts_keep_coming(gateway, monkeypat
     for number in range(60):
         gateway.apply(event_posts("c", [post(f"c{number}", "flood")], number + 1))
     assert traces(gateway.path.parent) == []
+
+
+def reported(quoted):
+    figures = [
+        {"kind": "DEAD", "value": 3, "sources": 1, "post": quoted},
+        {"kind": "INJURED", "value": 9, "sources": 4, "post": quoted},
+        {"kind": "MISSING", "value": 2, "sources": 1, "post": OTHERS[0]},
+    ]
+    return event("lead", OTHERS, first_report=quoted, figures=figures)
+
+
+def figures_of(figures):
+    return [(figure.value, figure.post.id) for figure in figures]
+
+
+@pytest.mark.parametrize("notice", NOTICES)
+@pytest.mark.parametrize("quoted_id", ["secret", "repost"])
+@pytest.mark.parametrize("order", ["npl", "nlp", "pnl", "pln", "lnp", "lpn"])
+def test_another_events_post_leaves_a_leads_first_report_and_figures(gateway, notice, quoted_id, order):
+    lead = reported(Post(id=quoted_id, text=SECRET.text, author=SECRET.author))
+    for step in order:
+        gateway.apply(*{"n": [notice], "p": STORY, "l": [lead, event_posts("lead", OTHERS)]}[step])
+    stored = gateway.client.event("lead")
+    assert not stored.HasField("first_report")
+    assert figures_of(stored.figures) == [(9, ""), (2, "1")]
+    settle(gateway)
+    assert traces(gateway.path.parent) == []
+
+
+def test_deleting_the_repost_behind_a_first_report_leaves_the_other_reposts(gateway):
+    reposts = [post("r2", f"RT @ann: {SECRET.text}"), *OTHERS]
+    gateway.apply(reported(Post(id="r1", text=SECRET.text, author="ann")))
+    gateway.add("b", reposts)
+    gateway.apply(Deletion(id="r1"))
+    assert not gateway.client.event("lead").HasField("first_report")
+    assert ids(gateway.client.posts("b")) == ids(gateway.client.event("b").posts) == ids(reposts)
+
+
+def test_a_deleted_post_leaves_the_new_figures_of_other_posts():
+    arriving, notices = event_posts("lead", OTHERS), Notices()
+    arriving.new_figures.extend(reported(SECRET).figures)
+    notices.add([mark_of(NOTICES[0])])
+    assert scrub(arriving, notices)
+    assert figures_of(arriving.new_figures) == [(9, ""), (2, "1")]
+    assert not scrub(arriving, notices)

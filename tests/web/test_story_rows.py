@@ -73,6 +73,15 @@ def test_places_and_names_stay_text_and_only_web_addresses_are_links(page, tmp_p
     expect(page.locator("img, .original")).to_have_count(0)
 
 
+def test_an_events_page_has_its_figures_sources_and_first_report(page, tmp_path):
+    figures = [{"kind": "DEAD", "value": 1400, "sources": 1, "earlier": [{"value": 70}]}]
+    reported = {"first_report": post("r", "<b>Quake</b>"), "sources": 12, "figures": figures}
+    page.goto(write_run(tmp_path, told("a", QUAKE, **reported)).as_uri())
+    titles(page).click()
+    expect(page.locator(".facts")).to_contain_text("Sources12Dead, as reported1,400 (one source only)")
+    expect(page.locator(".first-report .text")).to_have_text("<b>Quake</b>")
+
+
 def test_an_ended_event_follows_its_lead_into_another_story(page, tmp_path):
     with LiveGateway(tmp_path) as live:
         live.apply(*told("aid", AID, story="quake", status=Event.ENDED), *told("quake", QUAKE, 3))

@@ -97,6 +97,21 @@ class QueryClient(Closable):
         """Gets the story that an event is in now."""
         return self._call(self._stub.GetStory, api.GetStoryRequest(id=event_id))
 
+    def brief(
+        self,
+        event_id: str | None = None,
+        *,
+        top: int | None = None,
+        categories: str | Iterable[str] | None = None,
+        place: str | None = None,
+        points: int | None = None,
+    ) -> str:
+        """Gets the Markdown that `rosewire brief` prints: of an event's story, or else of the top stories."""
+        request = api.GetBriefRequest(
+            event_id=event_id, top=top, categories=_category_names(categories), place=place, points=points
+        )
+        return self._call(self._stub.GetBrief, request).markdown
+
     def search(
         self, query: str, *, words_only: bool = False, **where: Unpack[Filter]
     ) -> Iterator[api.SearchEventsResponse.Result]:
@@ -216,9 +231,13 @@ class QueryClient(Closable):
         return GatewayError(error.code(), f"{error.code().name} from {self._address}: {error.details()}")
 
 
+def _category_names(written: str | Iterable[str] | None) -> list[str]:
+    return [name.upper() for name in chosen_categories(written)]
+
+
 def _filter(where: Filter) -> api.EventFilter:
     fields: dict[str, Any] = {**where}
-    fields["categories"] = [name.upper() for name in chosen_categories(where.get("categories"))]
+    fields["categories"] = _category_names(where.get("categories"))
     for name in ("countries", "languages"):
         if isinstance(codes := fields.get(name), str):
             fields[name] = codes.replace(",", " ").split()

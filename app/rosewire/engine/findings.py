@@ -31,6 +31,7 @@ class Findings:
         self._developments: list[event_pb2.Development] = []
         self._outcomes = array("i")
         self._marks = array("Q")
+        self._scrubbed_marks = 0
 
     def __len__(self) -> int:
         """Counts the events announced so far."""
@@ -96,15 +97,23 @@ class Findings:
         notices.add(self._marks)
         return notices
 
-    def _scrub(self, messages: Iterable[event_pb2.Event | event_pb2.Development]) -> None:
-        """Takes out the posts whose notices came after the stages had sent these messages."""
-        for message in messages if self._marks else ():
-            scrub(message, self._notices)
+    def _scrub(self) -> None:
+        """Takes out the posts whose notices came after the stages had sent their messages.
+
+        A post that one message loses may be reposted in an earlier one, so it goes on until nothing changes.
+        """
+        messages: list[event_pb2.Event | event_pb2.Development] = [
+            *self._events.values(),
+            *self._developments,
+        ]
+        while self._scrubbed_marks < len(self._marks):
+            if not sum(scrub(message, self._notices) for message in messages):
+                self._scrubbed_marks = len(self._marks)
 
     @cached_property
     def events(self) -> list[Record]:
         """Gives every event ever announced, in the order of `_ranked`. Ask once the run is over."""
-        self._scrub(self._events.values())
+        self._scrub()
         survivors, leads = self._survivors(), self._leads()
         events = list(map(event_record, self._events.values()))
         for event in events:
@@ -115,7 +124,7 @@ class Findings:
 
     def developments(self) -> list[Record]:
         """Gives the developments in order of announcement, under their events' surviving ids."""
-        self._scrub(self._developments)
+        self._scrub()
         survivors = self._survivors()
         return [
             development_record(found) | {"event": survivors[found.event_id]} for found in self._developments

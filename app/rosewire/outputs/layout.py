@@ -4,6 +4,7 @@ The version covers the JSON Lines files; the database carries its own. Readers u
 it, so opening a folder never changes it.
 """
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
@@ -50,6 +51,13 @@ def write_version(folder: Path) -> None:
 def check_version(folder: Path) -> None:
     """Raises UserError if a newer release wrote the folder. One without results passes."""
     _tables(folder)
+
+
+def check_results(folder: Path) -> None:
+    """Raises UserError unless the folder holds results that this release can read."""
+    check_version(folder)
+    if not os.path.isfile(folder / TABLE_FILES["events"]):
+        raise UserError(f"{folder} has no events.jsonl; give the folder that `rosewire detect --out` wrote")
 
 
 def read_table(folder: Path, table: Table, convert: Callable[[_Fields], Row]) -> Iterator[Row]:

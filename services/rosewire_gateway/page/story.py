@@ -6,6 +6,7 @@ from typing import Any
 from rosewire_gateway.page.catalogue import Counts, PageData, counts_of, time_of
 from rosewire_gateway.queries.events import members_of
 from rosewire_gateway.queries.posts import count_posts
+from rosewire_shared.messages.figure_labels import named_figures
 from rosewire_shared.messages.references import unpack
 from rosewire_shared.v1.event_pb2 import Development, Event
 from rosewire_shared.v1.gateway_pb2 import Change
@@ -31,9 +32,21 @@ class Turn(PageData):
     position: int | None
 
 
+class Reported(PageData):
+    """Shows one figure, with the values that it replaced, the oldest first."""
+
+    kind: str
+    value: float
+    sources: int
+    earlier: list[float]
+
+
 class Story(PageData):
     volume: Counts | None
     first_post: PostRow | None
+    first_report: PostRow | None
+    sources: int
+    figures: list[Reported]
     typical: list[PostRow]
     # The latest ones, in the order they were first said.
     developments: list[Turn]
@@ -57,6 +70,12 @@ def story_of(db: sqlite3.Connection, number: int) -> Story:
     return Story(
         volume=counts_of(count_posts(db, number, _CHART_STEPS)),
         first_post=post_row(event.first_post) if event.HasField("first_post") else None,
+        first_report=post_row(event.first_report) if event.HasField("first_report") else None,
+        sources=event.sources,
+        figures=[
+            Reported(kind, figure.value, figure.sources, [each.value for each in figure.earlier])
+            for kind, figure in named_figures(event).items()
+        ],
         typical=list(map(post_row, event.posts[:])),
         developments=[_turn(db, number, Change.FromString(row[0]).development) for row in reversed(latest)],
         tree=[(node.parent, node.size, node.words[:]) for node in nodes],

@@ -39,7 +39,7 @@ class Store(Closable):
     """
 
     def __init__(self, path: Path, knowledge: Path | None = None) -> None:
-        self._knowledge = knowledge
+        self.knowledge = knowledge
         self._idle: queue.LifoQueue[sqlite3.Connection] = queue.LifoQueue()
         self.is_copy = version_of(path) < VERSION
         with ExitStack() as scratch:
@@ -87,7 +87,7 @@ class Store(Closable):
 
     @property
     def thesaurus(self) -> Thesaurus:
-        return load_thesaurus(self._knowledge)
+        return load_thesaurus(self.knowledge)
 
     def analyse(self, text: str) -> Analysis:
         with self._analyser_lock:

@@ -14,7 +14,7 @@ from rosewire_shared.v1 import gateway_pb2 as api
 
 TOP_EVENTS = 5
 # `events` is the story's lead.
-_STORIES = "stories CROSS JOIN events ON events.id = stories.id"
+STORIES = "stories CROSS JOIN events ON events.id = stories.id"
 _COLUMNS = """stories.number, events.number, event_count, stories.size, stories.score,
     stories.first_ms, stories.last_ms"""
 
@@ -24,7 +24,7 @@ def list_stories(reading: StoreReading, request: api.ListStoriesRequest) -> api.
     pager = Pager(request, tuple[Integer, str])
     condition, values = _story_condition(reading, request.filter)
     rows = reading.db.execute(
-        f"""SELECT {column}, stories.id, {_COLUMNS} FROM {_STORIES}
+        f"""SELECT {column}, stories.id, {_COLUMNS} FROM {STORIES}
         WHERE {condition} {f"AND ({column}, stories.id) < (?, ?)" if pager.after else ""}
         ORDER BY {column} DESC, stories.id DESC LIMIT ?""",
         (*values, *pager.after, pager.limit),
@@ -38,7 +38,7 @@ def get_story(reading: StoreReading, request: api.GetStoryRequest) -> api.Story:
     if not request.id:
         raise InvalidRequestError("the story's id is missing")
     rows = reading.db.execute(
-        f"SELECT {_COLUMNS} FROM {_STORIES} WHERE stories.number = (SELECT story FROM events WHERE id = ?)",
+        f"SELECT {_COLUMNS} FROM {STORIES} WHERE stories.number = (SELECT story FROM events WHERE id = ?)",
         (request.id,),
     ).fetchall()
     if not rows:

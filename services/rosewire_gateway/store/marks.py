@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from rosewire_gateway.store.schema import NOT_DELETED
 from rosewire_shared.messages.notices import marks_on
-from rosewire_shared.messages.quotations import quoted_posts
+from rosewire_shared.messages.quotations import quoted_texts
 from rosewire_shared.settings.detection import DEFAULT_STREAM
 from rosewire_shared.v1.event_pb2 import Development, Event
 
@@ -26,7 +26,7 @@ def spelt_marks(post: PostFields) -> list[str]:
 
 def quoted_fields(subject: Event | Development) -> list[PostFields]:
     stream = subject.stream or DEFAULT_STREAM
-    return [(stream, post.id, post.text, post.author) for post in quoted_posts(subject) if post.text]
+    return [(stream, *post) for post in quoted_texts(subject)]
 
 
 def note_quotes(db: sqlite3.Connection, quotes: Iterable[tuple[str, int]]) -> None:

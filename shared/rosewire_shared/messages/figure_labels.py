@@ -1,14 +1,17 @@
-"""A figure as users read it: the name of its kind, and its number."""
+"""Figures as users read them: by the names of their kinds, and with whole numbers as integers."""
 
-from typing import Literal, cast
+from typing import Literal, get_args
 
-from rosewire_shared.v1.event_pb2 import Figure
+from rosewire_shared.v1.event_pb2 import Event, Figure
 
 FigureKind = Literal["dead", "injured", "missing", "magnitude"]
+FIGURE_KINDS: tuple[FigureKind, ...] = get_args(FigureKind)
+_NAMES = {Figure.Kind.Value(name.upper()): name for name in FIGURE_KINDS}
 
 
-def kind_of(figure: Figure) -> FigureKind:
-    return cast(FigureKind, Figure.Kind.Name(figure.kind).lower())
+def named_figures(event: Event) -> dict[FigureKind, Figure]:
+    """Gives an event's figures by kind. One of a kind from a newer release is left out."""
+    return {_NAMES[figure.kind]: figure for figure in event.figures if figure.kind in _NAMES}
 
 
 def plain_number(value: float) -> int | float:

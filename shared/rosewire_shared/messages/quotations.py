@@ -1,6 +1,6 @@
 """The posts that a message quotes, and taking withdrawn ones out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, MutableSequence
 
 import numpy as np
 
@@ -8,16 +8,45 @@ from rosewire_shared.messages.notices import Notices
 from rosewire_shared.messages.references import blank_references, set_references
 from rosewire_shared.messages.rows import ROW, TOKEN, WITHDRAWN
 from rosewire_shared.messages.titles import title_of
-from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
+from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts, Figure
 from rosewire_shared.v1.post_pb2 import Post, Posts
 
 _TITLE_KEYWORDS = 5
+# The mark of a repost, with a name that is nobody's.
+_AS_REPOST = "RT @-.-.-: "
 
 
-def quoted_posts(message: Event | Development) -> list[Post]:
+def quoted_posts(message: Event | Development | EventPosts) -> list[Post]:
+    """Gives every post that a message quotes, unless it is blank. The columns of an EventPosts are not among them."""
+    return [*_own_posts(message), *_reports(message)]
+
+
+def quoted_texts(message: Event | Development | EventPosts) -> list[tuple[str, str, str]]:
+    """Gives the id, text and author by which notices know each of `quoted_posts`.
+
+    A report may be a repost under its original's author and text, so it is known as a repost of that text. It then
+    goes with its original, while deleting the repost leaves the original's other reposts alone.
+    """
+    own = [(post.id, post.text, post.author) for post in _own_posts(message)]
+    return own + [(post.id, _AS_REPOST + post.text, post.author) for post in _reports(message)]
+
+
+def _own_posts(message: Event | Development | EventPosts) -> list[Post]:
+    if isinstance(message, EventPosts):
+        return []
+    posts = [message.post] if isinstance(message, Development) else [*message.posts, message.first_post]
+    return [post for post in posts if post.text]
+
+
+def _reports(message: Event | Development | EventPosts) -> list[Post]:
+    """Gives the first report and the figures' posts, which may belong to other events of the story."""
     if isinstance(message, Development):
-        return [message.post]
-    return [*message.posts, *([message.first_post] if message.HasField("first_post") else [])]
+        return []
+    if isinstance(message, EventPosts):
+        posts = [figure.post for figure in message.new_figures]
+    else:
+        posts = [message.first_report, *(figure.post for figure in message.figures)]
+    return [post for post in posts if post.text]
 
 
 def scrub(message: Event | Development | EventPosts, notices: Notices) -> bool:
@@ -25,28 +54,49 @@ def scrub(message: Event | Development | EventPosts, notices: Notices) -> bool:
 
     A development stays, since announcements are never retracted, but keeps only the post's id and time.
     """
+    stream, is_changed = message.stream, False
     if isinstance(message, EventPosts):
-        stream = message.stream
-        return scrub_posts(message.posts, stream, notices) | scrub_posts(message.inherited, stream, notices)
-    quoted = [post for post in quoted_posts(message) if post.text]
-    columns = ([getattr(post, field) for post in quoted] for field in ("id", "text", "author"))
-    gone = {quoted[place].id for place in notices.withdrawn(message.stream, *columns)}
-    if not gone:
-        return False
+        is_changed = scrub_posts(message.posts, stream, notices) | scrub_posts(
+            message.inherited, stream, notices
+        )
+    quoted = quoted_texts(message)
+    places = notices.withdrawn(stream, *zip(*quoted, strict=True)) if quoted else []
+    if not places:
+        return is_changed
+    gone = {quoted[place][0] for place in places}
     if isinstance(message, Development):
         message.post.text = message.post.author = ""
         set_references(message.post, "")
         del message.keywords[:]
-        return True
-    if message.first_post.id in gone:
-        message.ClearField("first_post")
-    kept = [post for post in message.posts if post.id not in gone]
-    if message.posts and message.posts[0].id in gone:
-        drop_borrowed_words(message)
-        message.title = title_for(message, kept[0].text if kept else "")
-    del message.posts[:]
-    message.posts.extend(kept)
+    elif isinstance(message, EventPosts):
+        _scrub_figures(message.new_figures, gone)
+    else:
+        own = len(_own_posts(message))
+        _scrub_own_posts(message, {quoted[place][0] for place in places if place < own})
+        if message.first_report.id in gone:
+            message.ClearField("first_report")
+        _scrub_figures(message.figures, gone)
     return True
+
+
+def _scrub_own_posts(event: Event, gone: Collection[str]) -> None:
+    if event.first_post.id in gone:
+        event.ClearField("first_post")
+    kept = [post for post in event.posts if post.id not in gone]
+    if event.posts and event.posts[0].id in gone:
+        drop_borrowed_words(event)
+        event.title = title_for(event, kept[0].text if kept else "")
+    del event.posts[:]
+    event.posts.extend(kept)
+
+
+def _scrub_figures(figures: MutableSequence[Figure], gone: Collection[str]) -> None:
+    """Takes the posts with these ids off the figures. A figure that has no other source goes with its post."""
+    for place, figure in reversed(list(enumerate(figures))):
+        if figure.HasField("post") and figure.post.id in gone:
+            figure.ClearField("post")
+            if figure.sources <= 1:
+                del figures[place]
 
 
 def drop_borrowed_words(event: Event) -> None:

@@ -131,6 +131,28 @@ class GetStoryRequest(_message.Message):
     id: str
     def __init__(self, id: _Optional[str] = ...) -> None: ...
 
+class GetBriefRequest(_message.Message):
+    __slots__ = ("event_id", "top", "categories", "place", "points")
+    EVENT_ID_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
+    CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    event_id: str
+    top: int
+    categories: _containers.RepeatedScalarFieldContainer[_event_pb2.Event.Category]
+    place: str
+    points: int
+    def __init__(self, event_id: _Optional[str] = ..., top: _Optional[int] = ..., categories: _Optional[_Iterable[_Union[_event_pb2.Event.Category, str]]] = ..., place: _Optional[str] = ..., points: _Optional[int] = ...) -> None: ...
+
+class Brief(_message.Message):
+    __slots__ = ("markdown", "story_ids")
+    MARKDOWN_FIELD_NUMBER: _ClassVar[int]
+    STORY_IDS_FIELD_NUMBER: _ClassVar[int]
+    markdown: str
+    story_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, markdown: _Optional[str] = ..., story_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class SearchEventsRequest(_message.Message):
     __slots__ = ("query", "filter", "page_size", "page_token", "words_only")
     QUERY_FIELD_NUMBER: _ClassVar[int]

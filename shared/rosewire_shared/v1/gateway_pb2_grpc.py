@@ -59,6 +59,11 @@ class GatewayStub:
                 request_serializer=rosewire_dot_v1_dot_gateway__pb2.GetStoryRequest.SerializeToString,
                 response_deserializer=rosewire_dot_v1_dot_gateway__pb2.Story.FromString,
                 _registered_method=True)
+        self.GetBrief = channel.unary_unary(
+                '/rosewire.v1.Gateway/GetBrief',
+                request_serializer=rosewire_dot_v1_dot_gateway__pb2.GetBriefRequest.SerializeToString,
+                response_deserializer=rosewire_dot_v1_dot_gateway__pb2.Brief.FromString,
+                _registered_method=True)
         self.SearchEvents = channel.unary_unary(
                 '/rosewire.v1.Gateway/SearchEvents',
                 request_serializer=rosewire_dot_v1_dot_gateway__pb2.SearchEventsRequest.SerializeToString,
@@ -139,6 +144,13 @@ class GatewayServicer:
 
     def GetStory(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetBrief(self, request, context):
+        """One story or the top ones, in Markdown to paste into an email.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -234,6 +246,11 @@ def add_GatewayServicer_to_server(servicer, server):
                     servicer.GetStory,
                     request_deserializer=rosewire_dot_v1_dot_gateway__pb2.GetStoryRequest.FromString,
                     response_serializer=rosewire_dot_v1_dot_gateway__pb2.Story.SerializeToString,
+            ),
+            'GetBrief': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBrief,
+                    request_deserializer=rosewire_dot_v1_dot_gateway__pb2.GetBriefRequest.FromString,
+                    response_serializer=rosewire_dot_v1_dot_gateway__pb2.Brief.SerializeToString,
             ),
             'SearchEvents': grpc.unary_unary_rpc_method_handler(
                     servicer.SearchEvents,
@@ -398,6 +415,33 @@ class Gateway:
             '/rosewire.v1.Gateway/GetStory',
             rosewire_dot_v1_dot_gateway__pb2.GetStoryRequest.SerializeToString,
             rosewire_dot_v1_dot_gateway__pb2.Story.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetBrief(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rosewire.v1.Gateway/GetBrief',
+            rosewire_dot_v1_dot_gateway__pb2.GetBriefRequest.SerializeToString,
+            rosewire_dot_v1_dot_gateway__pb2.Brief.FromString,
             options,
             channel_credentials,
             insecure,

@@ -43,6 +43,8 @@ class GatewayStub:
     ListStories: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ListStoriesRequest, _gateway_pb2.ListStoriesResponse]
     """To list all of a story's events, give ListEvents a filter with its id."""
     GetStory: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetStoryRequest, _gateway_pb2.Story]
+    GetBrief: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetBriefRequest, _gateway_pb2.Brief]
+    """One story or the top ones, in Markdown to paste into an email."""
     SearchEvents: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.SearchEventsRequest, _gateway_pb2.SearchEventsResponse]
     """Events that are about the query's words or have posts with all of them, and then those that match by meaning."""
     SearchPosts: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.SearchPostsRequest, _gateway_pb2.SearchPostsResponse]
@@ -77,6 +79,8 @@ class GatewayAsyncStub(GatewayStub):
     ListStories: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ListStoriesRequest, _gateway_pb2.ListStoriesResponse]  # type: ignore[assignment]
     """To list all of a story's events, give ListEvents a filter with its id."""
     GetStory: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetStoryRequest, _gateway_pb2.Story]  # type: ignore[assignment]
+    GetBrief: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetBriefRequest, _gateway_pb2.Brief]  # type: ignore[assignment]
+    """One story or the top ones, in Markdown to paste into an email."""
     SearchEvents: _aio.UnaryUnaryMultiCallable[_gateway_pb2.SearchEventsRequest, _gateway_pb2.SearchEventsResponse]  # type: ignore[assignment]
     """Events that are about the query's words or have posts with all of them, and then those that match by meaning."""
     SearchPosts: _aio.UnaryUnaryMultiCallable[_gateway_pb2.SearchPostsRequest, _gateway_pb2.SearchPostsResponse]  # type: ignore[assignment]
@@ -132,6 +136,14 @@ class GatewayServicer(metaclass=_abc_1.ABCMeta):
         request: _gateway_pb2.GetStoryRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.Story, _abc.Awaitable[_gateway_pb2.Story]]: ...
+
+    @_abc_1.abstractmethod
+    def GetBrief(
+        self,
+        request: _gateway_pb2.GetBriefRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.Brief, _abc.Awaitable[_gateway_pb2.Brief]]:
+        """One story or the top ones, in Markdown to paste into an email."""
 
     @_abc_1.abstractmethod
     def SearchEvents(

@@ -4,6 +4,7 @@ import { button, fill, html, quoted } from "./dom.js";
 import { counted, formatDate, formatDuration, formatMoment, formatNumber, zoneName } from "./format.js";
 import { failure, newsButton, notice } from "./notices.js";
 import {
+  categoryName,
   categoryTag,
   eventItem,
   particulars,
@@ -110,7 +111,7 @@ export class EventPage {
       html(
         "div",
         { class: "columns" },
-        html("div", { class: "lead" }, storyLine(event, story), typicalPosts(story)),
+        html("div", { class: "lead" }, firstReport(story), storyLine(event, story), typicalPosts(story)),
         html("aside", {}, restOfStory(event, catalogue), related(event, catalogue), threads(story.tree)),
         postList(this.#source, event),
       ),
@@ -124,7 +125,7 @@ export class EventPage {
     fill(this.#badge, statusBadge(this.#catalogue.status(event), this.#catalogue.live));
     fill(
       this.#facts,
-      facts(event).map(([name, value, title]) =>
+      [...facts(event), ...reportedFacts(story)].map(([name, value, title]) =>
         html("div", { title }, html("dt", {}, name), html("dd", {}, value)),
       ),
     );
@@ -152,6 +153,21 @@ function facts({ size, developments, firstTime, detectTime, lastTime }) {
       .filter(([, time]) => time !== null)
       .map(([name, time, title]) => [name, formatMoment(time), title]),
   ];
+}
+
+function reportedFacts({ sources, figures }) {
+  const fact = ({ kind, value, sources, earlier }) => [
+    `${categoryName(kind)}, as reported`,
+    `${formatNumber(value)} (${sources > 1 ? counted(sources, "source") : "one source only"})`,
+    earlier.length ? `Reported earlier: ${earlier.map(formatNumber).join("; ")}` : undefined,
+  ];
+  const voices = ["Sources", formatNumber(sources), "Independent voices that report it"];
+  return [...(sources ? [voices] : []), ...figures.map(fact)];
+}
+
+function firstReport(story) {
+  const post = story.firstReport && html("ul", { class: "posts first-report" }, postItem(story.firstReport));
+  return post && section("First report", "The first post that says what happened.", post);
 }
 
 function typicalPosts({ typical }) {

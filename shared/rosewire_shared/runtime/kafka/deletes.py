@@ -128,10 +128,9 @@ class DeletesFollower:
 
 
 def _notices_for_all_posts(message: Quoting) -> Notices:
+    ids = [post.id for post in quoted_posts(message)]
     if isinstance(message, EventPosts):
-        ids = [*message.posts.ids, *message.inherited.ids]
-    else:
-        ids = [post.id for post in quoted_posts(message)]
+        ids += [*message.posts.ids, *message.inherited.ids]
     notices = Notices()
     notices.add(mark_of(Deletion(id=post_id, stream=message.stream)) for post_id in ids)
     return notices

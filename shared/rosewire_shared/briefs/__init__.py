@@ -1,0 +1,1 @@
+"""Briefs: stories told in Markdown, for the command, Python and the gateway alike."""
