@@ -106,7 +106,7 @@ def test_ordinary_posts_read_well_unrendered(text, expected):
 @example("%E2%80%AE) [a](b")
 def test_an_address_makes_one_link_to_its_own_host_or_none(path):
     if link := link_to(f"https://example.org/{path}"):
-        opening, label, _ = tokens(link)
+        opening, label, _ = PARSER.parseInline(link)[0].children
         assert opening.attrs["href"].startswith("https://example.org/")
         assert label.content == "example.org"
 
