@@ -10,17 +10,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rosewire.api import Detection, Detector, detect
+    from rosewire.briefing import brief
     from rosewire.errors import UserError
     from rosewire.novelty import Novelty, score_novelty
     from rosewire.post import Post
     from rosewire.readers import ReadOptions
-    from rosewire.results import Development, Event, Keyword, Place, Story
+    from rosewire.results import Development, EarlierFigure, Event, Figure, Keyword, Place, Story
 
 __all__ = [
     "Detection",
     "Detector",
     "Development",
+    "EarlierFigure",
     "Event",
+    "Figure",
     "Keyword",
     "Novelty",
     "Place",
@@ -28,6 +31,7 @@ __all__ = [
     "ReadOptions",
     "Story",
     "UserError",
+    "brief",
     "detect",
     "score_novelty",
 ]
@@ -35,8 +39,11 @@ __all__ = [
 # Imported on first use: the command line and the client must not pay for torch and numba.
 _HOMES = {
     **dict.fromkeys(("Detection", "Detector", "detect"), "api"),
-    **dict.fromkeys(("Development", "Event", "Keyword", "Place", "Story"), "results"),
+    **dict.fromkeys(
+        ("Development", "EarlierFigure", "Event", "Figure", "Keyword", "Place", "Story"), "results"
+    ),
     **dict.fromkeys(("Novelty", "score_novelty"), "novelty"),
+    "brief": "briefing",
     "Post": "post",
     "ReadOptions": "readers",
     "UserError": "errors",
