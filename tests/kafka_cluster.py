@@ -31,10 +31,10 @@ def story(stream, minutes=300):
         groups.append(synthetic.event(f"{name}b", 20, start + 30, 20, words[:4] + later[:3], stream))
     # These give places, two languages, a story of several events, and replies.
     abroad = [
-        *told(QUAKE, "Chengdu", f"{stream}en", 20, 30, 100),
-        *told(CHINESE_QUAKE, "成都", f"{stream}zh", 20, 30, 100),
-        *told(CUP_FINAL, "Glasgow", f"{stream}home", 15, 60, 40),
-        *told(CUP_FINAL, "Istanbul", f"{stream}away", 15, 60, 40),
+        *told(QUAKE, "Chengdu", f"{stream}en", 20, 85, 50),
+        *told(CHINESE_QUAKE, "成都", f"{stream}zh", 20, 85, 50),
+        *told(CUP_FINAL, "Glasgow", f"{stream}home", 15, 85, 40),
+        *told(CUP_FINAL, "Istanbul", f"{stream}away", 15, 85, 40),
     ]
     replies = [
         replace(

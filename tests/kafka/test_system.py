@@ -22,6 +22,7 @@ from kafka_harness import Topics
 from rosewire.client import Publisher, QueryClient, Subscriber
 from rosewire_lda.assembly import TickAssembler
 from rosewire_shared.durations import milliseconds
+from rosewire_shared.messages.rows import FOREIGN
 from rosewire_shared.messages.terms import Terms
 from rosewire_shared.runtime.kafka.topics import SERVICES, full_name
 from rosewire_shared.runtime.stage import Channel
@@ -96,7 +97,8 @@ def reached_lda(cluster, streams):
             for tick in assembler.add(Terms.from_message(batch))
             if tick.stream in streams
         ):
-            counts.update((tick.stream, post_id) for post_id in tick.posts.ids if post_id)
+            owned = tick.posts.ids[tick.posts.rows["flags"] & FOREIGN == 0]
+            counts.update((tick.stream, post_id) for post_id in owned)
     return counts
 
 
