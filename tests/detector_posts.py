@@ -6,9 +6,9 @@ import re
 
 import numpy as np
 
-from rosewire_detector.stage import DetectorStage
+from rosewire.engine.profiles import Profile
 from rosewire_shared.messages.posts import Posts, text_column
-from rosewire_shared.messages.rows import ROW, TOKEN
+from rosewire_shared.messages.rows import CERTAIN, REPORT, ROW, TOKEN
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.v1.event_pb2 import EventPosts
 
@@ -20,7 +20,7 @@ def hashed(text):
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) if text else 0
 
 
-def posts_of(texts, step_ms=10_000, start_ms=START_MS, authors=None, flags=0):
+def posts_of(texts, step_ms=10_000, start_ms=START_MS, authors=None, flags=0, reports=None):
     authors = authors or [""] * len(texts)
     rows = [
         (index, index, 0, hashed(" ".join(text.split()[:3])), hashed(author), len(text.split()), 0, flags, 0)
@@ -34,6 +34,7 @@ def posts_of(texts, step_ms=10_000, start_ms=START_MS, authors=None, flags=0):
     times_ms = start_ms + step_ms * np.arange(len(texts))
     rows = np.array(rows, ROW)
     rows["tick_end_ms"] = times_ms + 1
+    rows["manner"][:, REPORT] = CERTAIN * np.array(reports or [0.8] * len(texts))
     ids = [f"p{time_ms}" for time_ms in times_ms]
     return Posts(
         text_column(ids),
@@ -73,7 +74,7 @@ def messages(posts, cuts, event_id="e"):
 
 
 def new_stage():
-    return DetectorStage(DetectionSettings())
+    return Profile(DetectionSettings()).detector()
 
 
 def announced(stage, *inputs):

@@ -11,7 +11,7 @@ from rosewire_clusterer.newsworthiness import Judge
 from rosewire_clusterer.stage import ClustererStage
 from rosewire_clusterer.story_tuning import StoryTuning
 from rosewire_clusterer.stream_events import ClustererParts
-from rosewire_detector.model import EventModel
+from rosewire_detector.model import StoryModel
 from rosewire_detector.tuning import SURPRISE_WEIGHT
 from rosewire_lda.online import OnlineLda
 from rosewire_lda.stage import LdaStage
@@ -69,9 +69,9 @@ class PaperWithoutDevelopments(PaperProfile):
         return _Silent()
 
 
-class _WithoutEvidence(EventModel):
-    def read(self, posts, inherited=False):
-        findings = super().read(posts, inherited)
+class _WithoutEvidence(StoryModel):
+    def read(self, posts):
+        findings = super().read(posts)
         scores = findings.scores
         scores["novelty"] = expit(logit(scores["novelty"]) - SURPRISE_WEIGHT * scores["surprise"])
         return findings
@@ -79,7 +79,7 @@ class _WithoutEvidence(EventModel):
 
 class WithoutHdpEvidence(Profile):
     def event_model(self):
-        return _WithoutEvidence
+        return partial(_WithoutEvidence, None)
 
 
 def _silencing(silent) -> Views:

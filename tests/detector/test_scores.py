@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from detector_posts import chatter, posts_of
 from rosewire_detector import tuning
-from rosewire_detector.model import EventModel
+from rosewire_detector.model import StoryModel
 from rosewire_detector.tuning import NEIGHBOURS, WINDOW
 from rosewire_shared.durations import HOUR_MS
 
 
 def scores_of(texts, **options):
-    return EventModel().read(posts_of(texts, **options).to_message()).scores
+    return StoryModel(None).read(posts_of(texts, **options).to_message()).scores
 
 
 def exact_scores(texts, step_ms):

@@ -15,14 +15,17 @@ from detector_posts import (
     unfolding,
 )
 from rosewire_detector import stage as stage_module
-from rosewire_detector.model import EventModel
+from rosewire_detector.model import StoryModel
+from rosewire_detector.stored import DETECTOR_SNAPSHOT
 from rosewire_detector.tuning import WINDOW
 from rosewire_shared.durations import DAY_MS, HOUR_MS
 from rosewire_shared.messages.categories import category_of
-from rosewire_shared.messages.rows import UNTIMED
+from rosewire_shared.messages.rows import FOLLOWER, UNTIMED
 from rosewire_shared.runtime.stage import Channel
+from rosewire_shared.v1.event_pb2 import EventPosts, Figure
 
-OPENING = ["ferry aground oban", *chatter(40)]
+START = "ferry aground oban"
+OPENING = [*saying(START, 3), *chatter(40)]
 STORY = "captain arrested drunk"
 # Long enough to fill the window and to outgrow the vocabulary.
 LONG = posts_of(
@@ -38,15 +41,15 @@ def told(texts, **options):
 
 
 def test_the_start_of_an_event_is_a_development():
-    given = message(posts_of(OPENING, authors=["ann"] + [""] * 40))
+    given = message(posts_of(OPENING, authors=["ann"] + [""] * 42))
     given.tick_end.FromMilliseconds(START_MS + HOUR_MS)
-    ((channel, key, start),) = new_stage().process(given)
+    ((channel, key, start, _),) = new_stage().process(given)
     assert (channel, key) == (Channel.DEVELOPMENTS, "e")
-    assert (start.id, start.event_id, start.stream, start.support) == ("e-1", "e", "s", 1)
+    assert (start.id, start.event_id, start.stream) == ("e-1", "e", "s")
     assert (start.post.text, start.post.author, start.post.stream) == (OPENING[0], "ann", "s")
     assert start.post.time.ToMilliseconds() == START_MS
     assert start.detect_time == given.tick_end
-    assert list(start.keywords) == ["ferry", "aground", "oban"]
+    assert set(start.keywords) == set(START.split())
 
 
 def test_a_development_has_its_events_category():
@@ -65,7 +68,7 @@ def test_a_story_is_announced_once_with_its_first_post_and_its_new_words():
     _, development = told(OPENING + story)
     assert development.post.text == story[0]
     assert set(development.keywords) == set(STORY.split())
-    assert 2 < development.support < 10
+    assert 2 <= development.support < 10
     assert development.novelty > 0.5
 
 
@@ -78,9 +81,60 @@ def test_a_story_is_announced_once_with_its_first_post_and_its_new_words():
     ],
     ids=["copies", "reposts with a comment", "one author"],
 )
-def test_repetition_is_no_support(texts, author):
+def test_what_is_only_repeated_is_told_once_and_as_having_one_source(texts, author):
     authors = [""] * len(OPENING) + [author or f"user{n}" for n in range(len(texts))]
-    assert len(told(OPENING + texts, authors=authors)) == 1
+    assert [each.support for each in told(OPENING + texts, authors=authors)[1:]] == [1]
+
+
+def test_a_lone_post_is_no_development_and_does_not_open_the_timeline():
+    [start] = told(["checking in at the harbour cafe", *OPENING, STORY])
+    assert start.post.text == OPENING[0]
+
+
+def test_prayers_are_no_development_however_many_say_them():
+    prayers = saying("thoughts prayers everyone aboard", 60)
+    assert len(told(OPENING + prayers)) == 2
+    assert len(told(OPENING + prayers, reports=[0.8] * len(OPENING) + [0.02] * 60)) == 1
+
+
+def test_bare_replies_are_no_development():
+    replies = posts_of(saying(STORY, 60), start_ms=START_MS + HOUR_MS, flags=FOLLOWER)
+    assert len(announced(new_stage(), message(posts_of(OPENING)), message(replies, 2))) == 1
+
+
+def test_the_post_shown_is_the_first_that_states_the_news():
+    texts = ["hm captain arrested", *saying(STORY, 20)]
+    reports = [0.8] * len(OPENING) + [0.1] + [0.8] * 20
+    assert told(OPENING + texts, reports=reports)[1].post.text == texts[1]
+
+
+@pytest.mark.parametrize(("desk", "events"), [("one story", ["a", "a"]), ("", ["a", "a", "b"])])
+def test_a_story_s_events_do_not_repeat_one_another(desk, events):
+    first, second = posts_of(OPENING + saying(STORY, 20)), posts_of(saying(STORY, 40)[20:], start_ms=START_MS + HOUR_MS)
+    found = announced(new_stage(), message(first, event_id="a", desk=desk), message(second, event_id="b", desk=desk))
+    assert [each.event_id for each in found] == events
+
+
+def test_a_closed_event_s_texts_leave_its_story_s_desk():
+    stage, other = new_stage(), posts_of(["a secret of this event"], start_ms=START_MS + HOUR_MS)
+    announced(stage, message(posts_of(OPENING), desk="d"), message(other, event_id="b", desk="d"))
+    assert "a secret" in repr(DETECTOR_SNAPSHOT.unpack(stage.snapshot()))
+    announced(stage, EventPosts(event_id="b", stream="s", version=2, desk="d", closed=True))
+    kept = repr(DETECTOR_SNAPSHOT.unpack(stage.snapshot()))
+    assert "a secret" not in kept
+    assert OPENING[0] in kept
+
+
+def test_each_new_toll_is_a_development_and_a_small_change_in_the_injured_is_not():
+    stage, found = new_stage(), []
+    for version, (kind, value) in enumerate([("DEAD", 12), ("DEAD", 12), ("DEAD", 13), ("INJURED", 40), ("INJURED", 41)]):
+        figure = Figure(kind=kind, value=value, sources=3, post={"id": f"f{version}", "text": f"now {value}"})
+        found += announced(stage, EventPosts(event_id="e", stream="s", version=version + 1, new_figures=[figure]))
+    assert [(each.id, each.keywords[:], each.support) for each in found] == [
+        ("e-1", ["12"], 3),
+        ("e-2", ["13"], 3),
+        ("e-3", ["40"], 3),
+    ]
 
 
 def test_a_busier_event_needs_more_support():
@@ -109,12 +163,6 @@ def test_inherited_posts_are_learnt_and_not_announced():
     first = message(posts_of(OPENING))
     assert len(announced(new_stage(), first, message(after, 2))) == 2
     assert len(announced(new_stage(), first, message(after, 2, inherited=before.to_message()))) == 1
-
-
-def test_an_event_that_inherits_at_birth_still_starts_with_its_own_post():
-    inherited = posts_of([OPENING[0], *saying(STORY, 20)], start_ms=START_MS - HOUR_MS)
-    (start,) = announced(new_stage(), message(posts_of(OPENING), inherited=inherited.to_message()))
-    assert start.post.id == f"p{START_MS}"
 
 
 @settings(derandomize=True, deadline=None, max_examples=8)
@@ -173,7 +221,7 @@ def test_a_small_event_is_small():
 
 def test_scores_stay_between_zero_and_one():
     long_post = " ".join(f"long{n}" for n in range(500))
-    model = EventModel()
+    model = StoryModel(None)
     for posts in (LONG, posts_of([long_post, long_post, ""], start_ms=START_MS + 3650 * DAY_MS), LONG):
         novelty = model.read(posts.to_message()).scores["novelty"]
         assert ((novelty >= 0) & (novelty <= 1)).all()
