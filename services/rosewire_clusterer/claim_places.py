@@ -8,12 +8,14 @@ from rosewire_shared.places.mentions import mentions_in
 _SURE_AREA, _SURE_TOWN = 0.5, 0.85
 
 
-def countries_of(gazetteer: Gazetteer, clauses: list[str], texts: list[str]) -> list[list[str]]:
-    """Gives for each claim the codes of the countries that its clause names or, failing that, its whole text."""
-    rows = mentions_in(gazetteer, clauses + texts)
+def countries_of(gazetteer: Gazetteer, clauses: list[str], text: str) -> list[list[str]]:
+    """Gives for each clause the codes of the countries that it names or, failing that, those of its whole text."""
+    if not clauses:
+        return []
+    rows = mentions_in(gazetteer, [text, *clauses])
     return [
-        _countries(gazetteer, rows.row(claim)) or _countries(gazetteer, rows.row(len(clauses) + claim))
-        for claim in range(len(clauses))
+        _countries(gazetteer, rows.row(place)) or _countries(gazetteer, rows.row(0))
+        for place in range(1, len(clauses) + 1)
     ]
 
 

@@ -30,7 +30,7 @@ _LETTERS = {
         "partial": "x",
         "things": "u",
     },
-    **{"unreal": "!", "since": "s", "quakes": "k", "scales": "m", "degrees": "d", "aftershocks": "z"},
+    **{"unreal": "!", "since": "s", "quakes": "k", "scales": "m", "degrees": "d"},
 }
 _MARKS = {",": ",", ":": ":", "-": "-", "–": "-", "+": "+", "%": "u", "$": "x", "£": "x", "€": "u", "°": "d"}
 _LONGEST_PHRASE = 4
@@ -80,6 +80,7 @@ class Roles:
         self._roles = {words: role._replace(words=words) for words, role in roles.items()}
         self._openers = {words.partition("_")[0] for words in roles if "_" in words}
         self._conjunction = vocabulary.conjunction
+        self.numbers = frozenset(words for words, role in roles.items() if role.letter == WHOLE)
         # No claim is without one of these words.
         self.cues = frozenset(
             max(words.split("_"), key=len)

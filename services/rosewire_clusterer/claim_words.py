@@ -37,7 +37,7 @@ class Vocabulary(NamedTuple):
 
 ENGLISH = Vocabulary(
     states=(
-        "dead killed died die dies deaths death fatalities fatality perish perished drowned drown slain murdered "
+        "dead killed died die dies deaths fatalities fatality perish perished drowned drown slain murdered "
         "massacred gunned_down lives_lost lost_their_lives lose_their_lives bodies_recovered",
         "injured wounded hurt injuries",
         "missing unaccounted",
@@ -77,7 +77,7 @@ ENGLISH = Vocabulary(
     "attackers terrorists terrorist shooter bomber bombers militants zombies batteries pixels phones ends links "
     "road roads bridge booth tax free threats threat penalty sentence sentences row",
     unreal="if would could might will imagine unless wish lol lmao haha hahaha ago last_year anniversary "
-    "every_year each_year a_year per_year every_day per_day annually on_this_day hoax",
+    "every_year each_year a_year per_year every_day per_day annually on_this_day hoax denies denied",
     since="since",
     quakes="earthquake earthquakes quake quakes tremor temblor",
     scales="magnitude mag richter mw ml",
@@ -124,7 +124,7 @@ SPANISH = Vocabulary(
     things="mas nuevos nuevas ano anos meses semanas dias horas minutos veces por_ciento km kilometros metros "
     "millones casas viviendas edificios animales perros gatos vacas aves peces pajaros toros goles puntos "
     "sospechoso sospechosos terroristas atacantes de_risa de_hambre de_sueno de_miedo viviente vivientes",
-    unreal="si podria podrian imagina ojala jaja jajaja aniversario ano_pasado cada_ano al_ano cada_dia",
+    unreal="si podria podrian imagina ojala jaja jajaja aniversario ano_pasado cada_ano al_ano cada_dia desmiente",
     since="desde",
     quakes="terremoto sismo seismo temblor",
     scales="magnitud richter",
@@ -168,14 +168,15 @@ FRENCH = Vocabulary(
     "millions maisons animaux chiens chats vaches buts points suspect suspects terroriste terroristes "
     "assaillants de_rire de_faim vivant vivants",
     unreal="si pourrait pourraient imagine imaginez mdr ptdr anniversaire an_dernier annee_derniere par_an "
-    "chaque_annee par_jour chaque_jour",
+    "chaque_annee par_jour chaque_jour dement",
     since="depuis",
     quakes="seisme tremblement_de_terre secousse",
     scales="magnitude richter",
     degrees="degres",
     aftershocks="replique repliques",
     units="un/une deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize",
-    tens="vingt trente quarante cinquante soixante septante quatre_vingt/quatre_vingts nonante",
+    tens="vingt trente quarante cinquante soixante septante "
+    "quatre_vingt/quatre_vingts/quatre_-_vingt/quatre_-_vingts nonante",
     hundreds="cent/cents",
     thousand="mille",
     conjunction="et",
@@ -211,7 +212,7 @@ PORTUGUESE = Vocabulary(
     things="novos novas ano anos meses semanas dias horas minutos vezes por_cento km metros milhoes casas "
     "animais caes cachorros gatos bois peixes coelhos gols pontos suspeito suspeitos terroristas de_rir de_fome "
     "de_sono vivo vivos",
-    unreal="poderia poderiam imagina kkk kkkk rsrs aniversario ano_passado por_ano por_dia",
+    unreal="poderia poderiam imagina kkk kkkk rsrs aniversario ano_passado por_ano por_dia desmente",
     since="desde",
     quakes="terremoto terramoto sismo tremor",
     scales="magnitude richter",
@@ -258,7 +259,7 @@ ITALIAN = Vocabulary(
     partial="altri altre altro altra tra_cui di_cui nessun ogni sei_morto sei_morta",
     things="nuovi in_piu anno anni mesi settimane giorni ore minuti volte per_cento km metri milioni miliardi "
     "euro case animali cani gatti mucche gol punti sospetti terroristi di_fame di_sonno dal_ridere viventi",
-    unreal="se potrebbe potrebbero immagina ahah ahahah anniversario anni_fa anno_scorso ogni_anno all_anno",
+    unreal="se potrebbe potrebbero immagina ahah ahahah anniversario anni_fa anno_scorso ogni_anno all_anno smentisce",
     since="dal",
     quakes="terremoto sisma scossa",
     scales="magnitudo richter ml",

@@ -2,6 +2,9 @@
 
 A sentence becomes a string of letters, one for the role of each word (see `claim_roles`), and the same patterns find
 claims in it whatever its language. "At least 12 people were killed" is "fNpaB".
+
+N is a whole number and F a decimal one. S is a state such as "dead", V a verb such as "kills", B a word that can be
+either, and T a toll's name.
 """
 
 import re
@@ -10,10 +13,12 @@ from collections.abc import Iterator
 from rosewire_clusterer.chinese_claims import chinese_claims
 from rosewire_clusterer.claim import MAGNITUDE, PLAIN, TOLL, WEAK, Claim, is_possible
 from rosewire_clusterer.claim_roles import WHOLE, Role, Roles, words_of
-from rosewire_clusterer.claim_words import VOCABULARIES
+from rosewire_clusterer.claim_words import ENGLISH, VOCABULARIES
 
 LEAD_CHARACTERS = 500  # An article gives its own figures early, and those of other happenings later.
-LANGUAGES = tuple(map(Roles, VOCABULARIES))
+ROLES = tuple(map(Roles, VOCABULARIES))
+_ENGLISH = ROLES[VOCABULARIES.index(ENGLISH)]
+_AFTERSHOCKS = frozenset(word for vocabulary in VOCABULARIES for word in vocabulary.aftershocks.split())
 _YEARS = range(1800, 2100)
 
 _LINK = re.compile(r"https?://\S*")
@@ -22,6 +27,7 @@ _CUT_NUMBER = re.compile(r"[0-9][0-9.,]{0,12}(?:…|\.\.\.| \.\.\.$)")
 _SENTENCE = re.compile(r"(?:[^.!?\n。！？]|\.(?=\w))+[?？]?")
 _CLAUSE_END = re.compile(r"[,;] ")
 
+_ANY_NUMBER = re.compile("[NF]")
 _NUMBER = r"(?P<before>[fqh]{0,3})(?P<number>N)(?P<range>-N)?(?P<plus>\+?)"
 _WHO = r"(?P<who>(?:w{0,2}[pg]{1,3})?)"
 _ENDS = r"(?![uNFmkdx]|-[uNmk])"
@@ -63,26 +69,36 @@ _MAGNITUDES = tuple(
 )
 
 
-def claims_in(text: str, year: int) -> list[Claim]:
-    """Gives the first claim of each kind in the text's lead. A sentence that names a year before `year` is history."""
+def claims_in(text: str, year: int, is_english: bool = False) -> list[Claim]:
+    """Gives the first claim of each kind in the text's lead. A sentence that names a year before `year` is history.
+
+    A text that is known to be English is read in no other language, so that "Mata 2" is a scorer's tally.
+    """
+    languages = (_ENGLISH,) if is_english else ROLES
     lead = text[:LEAD_CHARACTERS] + "…" * (len(text) > LEAD_CHARACTERS)
     claims: dict[int, Claim] = {}
     for sentence in _SENTENCE.findall(_CUT_NUMBER.sub(" cut. ", _LINK.sub(" \n", lead))):
         if sentence[-1] not in "?？":
-            for claim in (*chinese_claims(sentence, year), *_spaced_claims(sentence, year)):
+            for claim in (*chinese_claims(sentence, year), *_spaced_claims(sentence, year, languages)):
                 if is_possible(claim.kind, claim.value):
                     claims.setdefault(claim.kind, claim)
     return list(claims.values())
 
 
-def _spaced_claims(sentence: str, year: int) -> list[Claim]:
+def _spaced_claims(sentence: str, year: int, languages: tuple[Roles, ...]) -> list[Claim]:
     words = words_of(sentence)
     claims: list[Claim] = []
-    for language in LANGUAGES:
+    is_aftershock = not _AFTERSHOCKS.isdisjoint(words)
+    for language in languages:
         if not language.cues.isdisjoint(words):
             roles = language.of(words)
             letters = "".join([role.letter for role in roles])
-            if found := [*_counts(roles, letters, sentence), *_magnitudes(roles, letters, sentence)]:
+            if not _ANY_NUMBER.search(letters):
+                continue
+            found = _counts(roles, letters, sentence)
+            if not is_aftershock and ("k" in letters or "m" in letters):
+                found += _magnitudes(roles, letters, sentence)
+            if found:
                 counted = {claim.value for claim in found}
                 if "!" in letters or _is_history(roles, year, counted):
                     return []
@@ -91,9 +107,12 @@ def _spaced_claims(sentence: str, year: int) -> list[Claim]:
 
 
 def _is_history(roles: list[Role], year: int, counted: set[float]) -> bool:
+    """Says whether an earlier year is named. The 2000 of "2000 homes" is none."""
+    padded = [Role("w"), *roles, Role("w")]
     return any(
-        _is_year(role) and role.value < year and role.value not in counted and before.letter != "s"
-        for before, role in zip([Role("w"), *roles], roles, strict=False)
+        role.value < year and role.value not in counted and before.letter != "s" and after.letter not in "upg"
+        for before, role, after in zip(padded, roles, padded[2:], strict=False)
+        if _is_year(role)
     )
 
 
@@ -103,7 +122,7 @@ def _is_year(role: Role) -> bool:
     )
 
 
-def _counts(roles: list[Role], letters: str, sentence: str) -> Iterator[Claim]:
+def _counts(roles: list[Role], letters: str, sentence: str) -> list[Claim]:
     taken: set[int] = set()
     claims: dict[int, Claim] = {}
     for weight, pattern in _COUNTS if WHOLE in letters else ():
@@ -122,14 +141,16 @@ def _counts(roles: list[Role], letters: str, sentence: str) -> Iterator[Claim]:
                         _clause_with(roles[place], sentence),
                     )
     # Of "10 journalists killed, 12 dead in all", the second is the total.
-    return iter(sorted((claims[place] for place in sorted(claims)), key=lambda claim: claim.weight == WEAK))
+    return sorted((claims[place] for place in sorted(claims)), key=lambda claim: claim.weight == WEAK)
 
 
 def _is_a_total(found: re.Match[str], roles: list[Role], letters: str) -> bool:
-    """Says whether a match counts the victims, and is no addition, part, year or figure of speech."""
+    """Says whether a match counts the victims, and is no addition, part, score, year or figure of speech."""
     number, what, start = roles[found.start("number")], roles[found.start("what")], found.start("before")
     is_named = bool(found.groupdict().get("who"))
     if letters[:start].endswith(("x", "N-", "F")) or (what.words in _LOOSE_VERBS and not is_named):
+        return False
+    if found["range"] and roles[found.end("range") - 1].value <= number.value:
         return False
     if _is_year(number) and not (is_named or found["before"] or what.letter == "T"):
         return False
@@ -143,17 +164,15 @@ def _is_a_total(found: re.Match[str], roles: list[Role], letters: str) -> bool:
 
 
 def _magnitudes(roles: list[Role], letters: str, sentence: str) -> Iterator[Claim]:
-    if "z" not in letters:
-        for pattern in _MAGNITUDES:
-            for found in pattern.finditer(letters):
-                number = roles[found.start("number")]
-                # Without a word for a quake, "M7.6" may be a model's name and "7,6 grados" the weather.
-                is_spelt_out = any(role.letter == "m" and len(role.words) > 3 for role in roles)
-                if "k" in letters or (is_spelt_out and number.letter != WHOLE):
-                    yield Claim(MAGNITUDE, number.value, PLAIN, False, _clause_with(number, sentence))
+    # Without a word for a quake, "M7.6" may be a model's name and "7,6 grados" the weather.
+    is_spelt_out = any(role.letter == "m" and len(role.words) > 3 for role in roles)
+    for pattern in _MAGNITUDES:
+        for found in pattern.finditer(letters):
+            number = roles[found.start("number")]
+            if "k" in letters or (is_spelt_out and number.letter != WHOLE):
+                yield Claim(MAGNITUDE, number.value, PLAIN, False, _clause_with(number, sentence))
 
 
 def _clause_with(number: Role, sentence: str) -> str:
-    return next(
-        (clause for clause in _CLAUSE_END.split(sentence) if number.words in words_of(clause)), sentence
-    )
+    clauses = _CLAUSE_END.split(sentence)
+    return next((clause for clause in clauses[:-1] if number.words in words_of(clause)), clauses[-1])

@@ -71,7 +71,7 @@ class Support:
     def absorb(self, other: "Support", country: str) -> None:
         self.openings.add(other.openings.hashes)
         self._authors.add(other._authors.hashes)
-        self._keep(other.witnesses)
+        self._keep([each for each in other.witnesses if each.stands_in(country)])
         self._forget([each for each in other.witnesses if not each.stands_in(country)])
 
     def _keep(self, witnesses: list[Witness]) -> None:

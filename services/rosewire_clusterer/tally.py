@@ -8,23 +8,24 @@ import numpy as np
 from rosewire_clusterer.claim import Claim
 from rosewire_clusterer.claim_places import countries_of
 from rosewire_clusterer.claim_sieve import worth_reading
-from rosewire_clusterer.claims import LEAD_CHARACTERS, claims_in
+from rosewire_clusterer.claims import claims_in
 from rosewire_clusterer.running_figure import RunningFigure
 from rosewire_clusterer.singles import Single, witnesses
 from rosewire_clusterer.support import Witness
 from rosewire_shared.durations import HOUR_MS
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.knowledge.files import Knowledge
-from rosewire_shared.messages.rows import ROW, UNTIMED
+from rosewire_shared.messages.rows import LANGUAGES, ROW, UNTIMED
 from rosewire_shared.runtime.snapshot import State
 from rosewire_shared.v1.event_pb2 import Event, Figure
 
 _GRAVE = (Event.DISASTER, Event.CRIME, Event.CONFLICT)
 _LIGHT = (Event.SPORT, Event.ENTERTAINMENT)
 # From each of these sizes, a value needs one more voice: among more posts, more numbers stray in.
-_SIZES = (2000, 10_000, 50_000)
+_SIZES = (2000, 5000, 15_000, 50_000)
 _GRACE_MS = 60 * 24 * HOUR_MS  # For this long into a year, the year before is not yet history.
 _YEAR_MS = 8766 * HOUR_MS
+_ENGLISH = LANGUAGES.index("en") + 1
 _NO_YEAR = 9999  # Without a time to compare it with, any year is history.
 _MOST_ABSORBED = 64  # Forgetting one only costs absorbing it again.
 
@@ -43,7 +44,7 @@ class Tally:
         """Takes in a tick's posts, in time order. `words` are the event's, heaviest first."""
         for claim, witness in _claims_of(posts, knowledge):
             if witness.stands_in(event.place.country):
-                self._figure(claim.kind).add(claim, witness)
+                self._figure(claim.kind).add(claim, witness, _heard_ms(witness.post))
                 self._note(witness.post.key)
 
     def absorb(self, other: "Tally") -> None:
@@ -79,7 +80,8 @@ class Tally:
         for _, running in sorted(self._figures.items()):
             running.purge(self._country)
             running.settle(self._least_voices)
-            if figure := running.figure(event.stream):
+            # One voice fewer keeps a figure than earns it, so a change of category does not make it flicker.
+            if figure := running.figure(event.stream, self._least_voices - 1):
                 event.figures.append(figure)
 
     def state(self) -> State:
@@ -109,18 +111,20 @@ def _least_voices(event: Event) -> int:
 
 
 def _claims_of(posts: list[Single], knowledge: Knowledge) -> Iterator[tuple[Claim, Witness]]:
-    likely = witnesses(posts[place] for place in worth_reading([post.text for post in posts]))
-    found = [(claim, post) for post in likely for claim in claims_in(post.text, _year_of(post))]
-    if found:
-        clauses, leads = (
-            [claim.clause for claim, _ in found],
-            [post.text[:LEAD_CHARACTERS] for _, post in found],
-        )
-        for (claim, post), countries in zip(
-            found, countries_of(knowledge.gazetteer, clauses, leads), strict=True
-        ):
-            row = np.frombuffer(post.row, ROW)[0]
-            yield claim, Witness(post, int(row["opening"]), int(row["author"] or row["opening"]), countries)
+    known: dict[tuple[str, int], list[tuple[Claim, list[str]]]] = {}  # Reposts are read once.
+    for post in witnesses(posts[place] for place in worth_reading([post.text for post in posts])):
+        row, year = np.frombuffer(post.row, ROW)[0], _year_of(post)
+        if (post.text, year) not in known:
+            claims = claims_in(post.text, year, is_english=row["language"] == _ENGLISH)
+            countries = countries_of(knowledge.gazetteer, [claim.clause for claim in claims], post.text)
+            known[post.text, year] = list(zip(claims, countries, strict=True))
+        for claim, where in known[post.text, year]:
+            yield claim, Witness(post, int(row["opening"]), int(row["author"] or row["opening"]), where)
+
+
+def _heard_ms(post: Single) -> int:
+    """A post that is dated ahead of its tick must not make every later vote look old."""
+    return min(post.time_ms, int(np.frombuffer(post.row, ROW)["tick_end_ms"][0]))
 
 
 def _year_of(post: Single) -> int:
