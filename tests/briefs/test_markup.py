@@ -33,7 +33,7 @@ CONTROLS = [
     "\u2028",
 ]
 # What renderers and mail programs turn into links.
-ADDRESS = re.compile(r"://|www\.\w|mailto:|\w@[\w-]+\.\w|\w\.(com|org)", re.IGNORECASE)
+ADDRESS = re.compile(r"://|//\w|www\.|mailto:|\w@[\w-]+\.\w|\w\.(com|org)", re.IGNORECASE)
 
 
 def texts(pieces):

@@ -16,8 +16,9 @@ _HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs")
 # Mail programs and many renderers link an address even if it is escaped, so addresses are visibly broken.
 _HOST = re.compile(r"(?:https?://|(?<=//)|(?<=[^\s/]@)|(?=www\.))([\w-]*(?:\.[\w-]+)+)", re.IGNORECASE)
 _SCHEME_COLON = re.compile(r":(?=//)|(?<=mailto):|(?<=xmpp):", re.IGNORECASE)
+_SLASHES_BEFORE_HOST = re.compile(r"//(?=[^\s/@])")
 _DOT_BEFORE_SENTENCE = re.compile(r"(?<=\S)\.(?=[A-Z][a-z])")
-_DOT_BEFORE_DOMAIN = re.compile(r"(?<=[^\s.])\.(?=[a-z]{2}|рф)|(?<=www)\.(?=\S)", re.IGNORECASE)
+_DOT_BEFORE_DOMAIN = re.compile(r"(?<=[^\s.])\.(?=[a-z]{2}|рф)|(?<=www)\.", re.IGNORECASE)
 
 _ENTITY = r"&(?=[#]?\w+;)"
 _MARKUP = re.compile(
@@ -75,5 +76,6 @@ def _is_shown(character: str) -> bool:
 def _without_addresses(line: str) -> str:
     """Turns "https://example.com/a" into "example[.]com/a", and "dead.More" into "dead. More"."""
     line = _HOST.sub(lambda found: found[1].replace(".", "[.]"), line)
-    line = _DOT_BEFORE_SENTENCE.sub(". ", _SCHEME_COLON.sub("[:]", line))
+    line = _SLASHES_BEFORE_HOST.sub("// ", _SCHEME_COLON.sub("[:]", line))
+    line = _DOT_BEFORE_SENTENCE.sub(". ", line)
     return _DOT_BEFORE_DOMAIN.sub("[.]", line)
