@@ -64,6 +64,12 @@ def test_a_replaced_figure_loses_the_title_however_many_repeat_it():
     assert chosen([*texts, "Officials say 14 killed in Varnholm factory explosion"], event, 0) == len(texts)
 
 
+def test_a_revised_magnitude_loses_the_title_even_where_no_word_marks_it():
+    texts = ["Tsunami alert for Varnholm after earthquake off the coast at 7,9", "Earthquake shakes Varnholm"]
+    event = Event(figures=[{"kind": "MAGNITUDE", "value": 7.6, "earlier": [{"value": 7.9}]}])
+    assert [chosen(texts, each, 0, "Varnholm earthquake tsunami") for each in (Event(), event)] == [0, 1]
+
+
 def test_a_match_is_titled_with_its_latest_score():
     texts = [
         "Velmora Rovers lead Varnholm United 1-0 in the cup final",
