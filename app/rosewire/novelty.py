@@ -79,7 +79,7 @@ def score_source(source: PostSource, profile: Profile) -> Iterator[list[Novelty]
         if source.is_live:
             heard = {name or DEFAULT_STREAM for name in batch.feed.streams}
             batch.position.released.extend(sorted(batcher.streams - heard))
-        for _, topic, novelties in chain.feed(batch):
+        for _, topic, novelties, _ in chain.feed(batch):
             for sequence, post_id, novelty in zip(*novelties, strict=True):
                 scores[sequence] = Novelty(post_id, topic, round(novelty, 6), novelty >= NEW_NOVELTY)
         ready = sorted(scores) if source.is_live else list(takewhile(scores.__contains__, count(given)))

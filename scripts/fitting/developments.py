@@ -20,6 +20,7 @@ from rosewire_detector.editor import Editor
 from rosewire_detector.model import StoryModel
 from rosewire_detector.news import Appraisal, appraise
 from rosewire_detector.stage import DetectorStage
+from rosewire_detector.tuning import JOINING_ODDS
 from rosewire_shared.runtime.stage import Stage
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.v1.event_pb2 import EventPosts
@@ -28,11 +29,10 @@ from rosewire_shared.v1.event_pb2 import EventPosts
 SIGNS = Appraisal(
     **dict.fromkeys(Appraisal._fields, 1)
     | dict.fromkeys(("voices", "news_share", "novelty", "pace"))
-    | {"repeated": -1, "fatigue": 0, "haste": 0}
+    | {"repeated": 0, "fatigue": 0, "haste": 0}
 )
-_ROUNDS = 4  # What is told changes what is new, so each round replays the crawls with the last round's model.
+_ROUNDS = 3  # What is told changes what is new, so each round replays the crawls with the last round's model.
 _NEGATIVES = 500  # A crawl's other aspects weigh as this many at most.
-_REPEAT_WEIGHT = 3.0  # Telling a fact again is worse than telling something that is no key fact.
 _DECAY = 3.0
 
 
@@ -56,6 +56,7 @@ class Crawl(NamedTuple):
 class Replay(NamedTuple):
     told: float
     developments: int
+    delay_s: float  # The median, from a fact's first post to the end of the tick that told it.
     cases: Cases
 
 
@@ -97,9 +98,9 @@ def _ms(time: str) -> float:
     return datetime.fromisoformat(time).timestamp() * 1000
 
 
-def replay(crawl: Crawl, editor) -> Replay:
+def replay(crawl: Crawl, editor, joining_odds: float = JOINING_ODDS) -> Replay:
     """Runs the detector on a crawl, and notes for each aspect appraised whether its post gives a fact not yet told."""
-    appraised, told = [], set()
+    appraised, told, delays_s = [], set(), {}
 
     def facts_in(text: str, time_ms: int) -> set[int]:
         return {number for number, fact in enumerate(crawl.facts) if fact.is_told_by(text, time_ms)}
@@ -114,22 +115,25 @@ def replay(crawl: Crawl, editor) -> Replay:
             told.update(facts if is_news else ())
             return is_news
 
-    stage, count = DetectorStage(DetectionSettings(), lambda posts: Noting(editor, posts)), 0
+    stage, count = DetectorStage(DetectionSettings(), lambda posts: Noting(editor, posts, joining_odds)), 0
     for output in (output for message in crawl.messages for output in stage.process(message)):
-        told |= facts_in(output.message.post.text, output.message.post.time.ToMilliseconds())
+        post, now_ms = output.message.post, output.message.detect_time.ToMilliseconds()
+        for fact in facts_in(post.text, post.time.ToMilliseconds()):
+            told.add(fact)
+            delays_s.setdefault(fact, (now_ms - crawl.facts[fact].from_ms) / 1000)
         count += 1
     appraisals, fresh, is_fact = zip(*appraised, strict=True)
-    # A fact that is long passed over must not outweigh the others for that.
+    # A fact that is long passed over must not outweigh the others for that. A repeat looks just like its fact, so it
+    # is left out here, and left to the editor's pacing.
     times = Counter(fresh)
     other = min(_NEGATIVES / times[None], 1)
     weights = [
-        other * _REPEAT_WEIGHT**is_known if fact is None else times[fact] ** -0.5
+        other * (not is_known) if fact is None else times[fact] ** -0.5
         for fact, is_known in zip(fresh, is_fact, strict=True)
     ]
     allowed = np.equal.outer([fact is not None for fact in fresh], [False, True])
-    return Replay(
-        len(told) / len(crawl.facts), count, Cases(np.array(appraisals), allowed, np.array(weights))
-    )
+    cases = Cases(np.array(appraisals), allowed, np.array(weights))
+    return Replay(len(delays_s) / len(crawl.facts), count, np.median([*delays_s.values()] or [0]), cases)
 
 
 class _FirstGuess:
@@ -137,12 +141,14 @@ class _FirstGuess:
         return appraisal.prominence > -3.5 and appraisal.telling > 0.8 and appraisal.haste < 4
 
 
-def fit_editor(crawls: list[Crawl]) -> tuple[Model, dict[str, list[Cases]]]:
+def fit_editor(
+    crawls: list[Crawl], joining_odds: float = JOINING_ODDS
+) -> tuple[Model, dict[str, list[Cases]]]:
     """Gives the model, and the cases that it was fitted on, by crawl."""
     editor, cases = _FirstGuess(), {crawl.name: [] for crawl in crawls}
     for _ in range(_ROUNDS):
         for crawl in crawls:
-            cases[crawl.name].append(replay(crawl, editor).cases)
+            cases[crawl.name].append(replay(crawl, editor, joining_odds).cases)
         model = fit_logistic(cases)
         editor = Editor(network_of(model))
     return model, cases

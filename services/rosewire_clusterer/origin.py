@@ -7,12 +7,12 @@ post marks when the news broke, and the first report is the earliest adequate po
 
 import numpy as np
 
-from rosewire_clusterer.credit import original_among, quote_original
 from rosewire_clusterer.gist import Gist, coverage_of
 from rosewire_clusterer.singles import (
     TIME_ORDER,
     Single,
     quotable,
+    quote,
     records_of,
     restored_singles,
     singles_state,
@@ -21,6 +21,9 @@ from rosewire_clusterer.singles import (
 from rosewire_shared.durations import HOUR_MS
 from rosewire_shared.kernels.compiled import Array, kernel
 from rosewire_shared.knowledge.files import Knowledge
+from rosewire_shared.messages.credit import credit_original
+from rosewire_shared.messages.references import unpack
+from rosewire_shared.messages.reposts import layers_of
 from rosewire_shared.messages.rows import CERTAIN, REPORT
 from rosewire_shared.runtime.snapshot import State
 from rosewire_shared.v1.event_pb2 import Event
@@ -41,6 +44,8 @@ _LARGE, _ALIKE = 0.1, 0.25
 MOST_CANDIDATES = 32
 # Of the posts that lead up to the first strong one, this many are kept, in case the first are deleted.
 _UNDERSTUDIES = 4
+# A repost may be cut short, so only this much of it is compared with an original.
+_COMPARED_CHARACTERS = 80
 _WHOLE_TEXT, _NEVER_MS = 1 << 30, 1 << 62
 
 
@@ -72,7 +77,7 @@ class Origin:
         times = np.array([post.time_ms for post in posts], np.int64)
         questions = np.array([_asks(post.text) for post in posts], np.bool_)
         first, kept = _sift(self._gist.words, *records_of(posts), times, questions)
-        first = original_among(posts, first) if first > 0 else first
+        first = _original_among(posts, first) if first > 0 else first
         self._candidates = [posts[place] for place in sorted({first, *kept.tolist()}) if place >= 0]
         self._first = posts[first] if first >= 0 else None
 
@@ -87,7 +92,8 @@ class Origin:
         if not self._first or self._first.id != event.first_report.id or not event.first_report.text:
             event.ClearField("first_report")
             if self._first:
-                quote_original(self._first, event.stream, event.first_report)
+                quote(self._first, event.stream, event.first_report)
+                credit_original(event.first_report)
 
     def state(self) -> State:
         return {
@@ -101,6 +107,19 @@ class Origin:
         self._candidates, self._size = restored_singles(state["candidates"], stream), state["size"]
         self._first = self._candidates[state["first"]] if state["first"] >= 0 else None
         self._gist.restore(state["gist"])
+
+
+def _original_among(posts: list[Single], place: int) -> int:
+    """Gives the place of the earlier post that this one passes on, or else its own. The posts are in time order."""
+    post = posts[place]
+    if not place or not ("@" in post.text or post.references):
+        return place
+    author, start, _ = layers_of(post.text)[-1]
+    opening, original_id = post.text[start : start + _COMPARED_CHARACTERS], unpack(post.references).repost_of
+    for earlier, other in enumerate(posts[:place]):
+        if other.id == original_id or (author and opening and other.text[:_COMPARED_CHARACTERS] == opening):
+            return earlier
+    return place
 
 
 def _asks(text: str) -> bool:

@@ -78,7 +78,7 @@ class Support:
         """Keeps the earliest. Independent ones go first, as one delete notice cannot take them all."""
         known = {each.post.key: each for each in witnesses + self.witnesses if each.post.text}
         independent: list[Witness] = []
-        others = []
+        others: list[Witness] = []
         for each in sorted(known.values(), key=lambda each: TIME_ORDER(each.post)):
             is_echo = any(each.opening == kept.opening or each.author == kept.author for kept in independent)
             (others if is_echo else independent).append(each)

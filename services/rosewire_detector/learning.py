@@ -35,6 +35,7 @@ def learn(
     start: int,
     offset: int,
     inherited: bool,
+    joining_odds: float,
 ) -> tuple[int, int, int]:
     """Fills in `scores` until the posts end, the memory needs room, or an aspect is due to be appraised.
 
@@ -60,7 +61,7 @@ def learn(
         current = PostTerms(terms[: read_terms(memory, own, terms, places)], places)
         neighbours = best[: find_neighbours(memory, current, overlaps, touched, best, best_overlaps)]
         score.distance, original = _nearest(memory, current, neighbours)
-        score.surprise, aspect = _likeliest(memory, current, neighbours)
+        score.surprise, aspect = _likeliest(memory, current, neighbours, joining_odds)
         score.novelty = _novelty(score.distance, score.surprise, min(memory.totals[0].posts, tuning.WINDOW))
 
         if original != NONE:
@@ -104,9 +105,11 @@ def _nearest(memory: Memory, current: PostTerms, neighbours: Array) -> tuple[flo
 
 
 @inner_kernel
-def _likeliest(memory: Memory, current: PostTerms, neighbours: Array) -> tuple[float, int]:
+def _likeliest(
+    memory: Memory, current: PostTerms, neighbours: Array, joining_odds: float
+) -> tuple[float, int]:
     """Gives the log odds on a new aspect against the neighbours' aspects, and the one to join, or NONE."""
-    total, best_odds, best = math.exp(-tuning.MOST_SURPRISE), tuning.JOINING_ODDS, NONE
+    total, best_odds, best = math.exp(-tuning.MOST_SURPRISE), joining_odds, NONE
     for rank in range(len(neighbours)):
         aspect = memory.posts[neighbours[rank]].aspect
         weighed = False

@@ -9,8 +9,9 @@ from rosewire_detector.editor import Editor
 from rosewire_detector.learning import SCORE, learn
 from rosewire_detector.memory import NONE, memory_state, new_memory, restored_memory, with_room
 from rosewire_detector.news import announce, appraise, first_to_say, is_told, note_announcement
-from rosewire_detector.tuning import FIGURE_CHANGE
+from rosewire_detector.tuning import FIGURE_CHANGE, JOINING_ODDS
 from rosewire_shared.kernels.compiled import Array
+from rosewire_shared.messages.credit import credit_original
 from rosewire_shared.messages.notices import marks_on
 from rosewire_shared.messages.references import read_references, set_references
 from rosewire_shared.messages.rows import ROW, TOKEN
@@ -54,8 +55,11 @@ NewModel = Callable[[int], Model]  # Given the number of posts to expect at firs
 class StoryModel:
     """Finds the developments of one story. How its posts are cut into calls changes nothing."""
 
-    def __init__(self, editor: Editor | None, expected_posts: int = 0) -> None:
+    def __init__(
+        self, editor: Editor | None, expected_posts: int = 0, joining_odds: float = JOINING_ODDS
+    ) -> None:
         """Without an editor it scores posts, and announces nothing."""
+        self._joining_odds = joining_odds
         self._editor, self._memory = editor, new_memory(expected_posts)
         self._posts: dict[int, _Written] = {}  # By slot in the window.
         self._marks: dict[_Written, list[int]] = {}  # Of those posts, as of the last notice.
@@ -77,7 +81,9 @@ class StoryModel:
         developments, done, offset = [], 0, 0
         while done < len(rows):
             start = done
-            done, offset, due = learn(self._memory, rows, times_ms, tokens, scores, start, offset, inherited)
+            done, offset, due = learn(
+                self._memory, rows, times_ms, tokens, scores, start, offset, inherited, self._joining_odds
+            )
             self._posts.update(zip(slots[start:done].tolist(), written, strict=False))
             if due == NONE and done < len(rows):
                 self._memory = with_room(self._memory)
@@ -109,6 +115,7 @@ class StoryModel:
 
     def _shown_as(self, development: Development) -> Development:
         self._shown = [*self._shown[-_REMEMBERED_SHOWN:], development.post.id]
+        credit_original(development.post)
         return development
 
     def tell_figures(self, figures: Iterable[Figure], event_id: str) -> list[Development]:

@@ -74,7 +74,7 @@ def _telling(token: Any) -> float:
 
 
 @inner_kernel
-def find(table: Array, term: int) -> int:
+def find(table: Array, term: int | np.uint64) -> int:
     return lookup(table, np.uint64(term))
 
 

@@ -110,8 +110,13 @@ def test_the_post_shown_is_the_first_that_states_the_news():
 
 @pytest.mark.parametrize(("desk", "events"), [("one story", ["a", "a"]), ("", ["a", "a", "b"])])
 def test_a_story_s_events_do_not_repeat_one_another(desk, events):
-    first, second = posts_of(OPENING + saying(STORY, 20)), posts_of(saying(STORY, 40)[20:], start_ms=START_MS + HOUR_MS)
-    found = announced(new_stage(), message(first, event_id="a", desk=desk), message(second, event_id="b", desk=desk))
+    first, second = (
+        posts_of(OPENING + saying(STORY, 20)),
+        posts_of(saying(STORY, 40)[20:], start_ms=START_MS + HOUR_MS),
+    )
+    found = announced(
+        new_stage(), message(first, event_id="a", desk=desk), message(second, event_id="b", desk=desk)
+    )
     assert [each.event_id for each in found] == events
 
 
@@ -127,9 +132,13 @@ def test_a_closed_event_s_texts_leave_its_story_s_desk():
 
 def test_each_new_toll_is_a_development_and_a_small_change_in_the_injured_is_not():
     stage, found = new_stage(), []
-    for version, (kind, value) in enumerate([("DEAD", 12), ("DEAD", 12), ("DEAD", 13), ("INJURED", 40), ("INJURED", 41)]):
+    for version, (kind, value) in enumerate(
+        [("DEAD", 12), ("DEAD", 12), ("DEAD", 13), ("INJURED", 40), ("INJURED", 41)]
+    ):
         figure = Figure(kind=kind, value=value, sources=3, post={"id": f"f{version}", "text": f"now {value}"})
-        found += announced(stage, EventPosts(event_id="e", stream="s", version=version + 1, new_figures=[figure]))
+        found += announced(
+            stage, EventPosts(event_id="e", stream="s", version=version + 1, new_figures=[figure])
+        )
     assert [(each.id, each.keywords[:], each.support) for each in found] == [
         ("e-1", ["12"], 3),
         ("e-2", ["13"], 3),

@@ -32,17 +32,16 @@ def quoted_texts(message: Event | Development | EventPosts) -> list[tuple[str, s
 
 
 def _own_posts(message: Event | Development | EventPosts) -> list[Post]:
-    if isinstance(message, EventPosts):
+    if not isinstance(message, Event):
         return []
-    posts = [message.post] if isinstance(message, Development) else [*message.posts, message.first_post]
-    return [post for post in posts if post.text]
+    return [post for post in (*message.posts, message.first_post) if post.text]
 
 
 def _reports(message: Event | Development | EventPosts) -> list[Post]:
-    """Gives the first report and the figures' posts, which may belong to other events of the story."""
+    """Gives a development's post, or the first report and the figures' posts, which may be other events'."""
     if isinstance(message, Development):
-        return []
-    if isinstance(message, EventPosts):
+        posts = [message.post]
+    elif isinstance(message, EventPosts):
         posts = [figure.post for figure in message.new_figures]
     else:
         posts = [message.first_report, *(figure.post for figure in message.figures)]
