@@ -6,14 +6,17 @@ Prints Markdown tables, and fails if a figure is outside its bound.
 """
 
 import json
+import math
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from datetime import datetime
 from functools import cache
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 from comparison.data import Posts, file_of, load
@@ -28,6 +31,8 @@ from rosewire_shared.places.distance import kilometres
 
 SHARDS, SHARD_TOLERANCE = 4, 0.03
 LOWER_IS_BETTER = (
+    "developments",
+    "delay_s",
     "duplicates",
     "merged_after_alert",
     "median_posts_before_alert",
@@ -63,6 +68,14 @@ CHECKS = [
         FAST_TICK,
     ),
     Check("match crawls", "kept", {"kept": 0.85}, ("--tick", "10s")),
+    Check("news crawls", "facts told / developments", {"facts_told": 0.6, "developments": 35}, FAST_TICK),
+    Check("news crawls", "first report / deaths", {"first_report": 0.75, "deaths": 0.75}, FAST_TICK),
+    Check(
+        "match crawls",
+        "facts told / developments / delay in seconds",
+        {"facts_told": 0.85, "developments": 45, "delay_s": 35},
+        ("--tick", "10s"),
+    ),
     Check("crises", "category", {"category": 0.85}),
     Check("event2012", "category, fitted on these events", {"category": 0.78}),
     Check("event2012", "daily AMI / ARI", {"block_ami": 0.93, "block_ari": 0.90}),
@@ -119,18 +132,47 @@ def score_categories(data: Path, name: str, run: Run, out: Path) -> float | None
     )
 
 
+def tells(post: dict | None, fact: dict) -> bool:
+    is_timely = bool(post) and fact["time"] <= post["time"][:19] + "Z" <= fact["until"]
+    return is_timely and all(re.search(pattern, post["text"], re.IGNORECASE) for pattern in fact["all"])
+
+
 def score_crawl(data: Path, name: str, run: Run, out: Path) -> Scores:
-    """Scores the largest story of one search: how much of it that story keeps, and its lead's place."""
-    [known], (lead, kept) = (
-        json.loads((data / f"{name}.truth.json").read_bytes()).values(),
-        largest_story(load(data, name), run),
+    """Scores the largest story of one search: how much of it that story keeps, its lead, and its timeline."""
+    [known] = json.loads((data / f"{name}.truth.json").read_bytes()).values()
+    story, kept = largest_story(load(data, name), run)
+    events, developments = (
+        events_in(out),
+        map(json.loads, (out / "developments.jsonl").read_bytes().splitlines()),
     )
-    if "country" not in known:
-        return {"kept": kept}
-    if not (place := events_in(out).get(lead, {}).get("place")):
-        return {"kept": kept, "country": 0.0, "near": 0.0}
-    distance = kilometres(place["lat"], place["lon"], known["lat"], known["lon"])
-    return {"kept": kept, "country": place["country"] == known["country"], "near": distance <= NEAR_KM}
+    lead, timeline = events[story], [each for each in developments if events[each["event"]]["story"] == story]
+    scores, place, dead = (
+        {"kept": kept, "developments": len(timeline)},
+        lead["place"],
+        lead["figures"].get("dead"),
+    )
+    if "country" in known:
+        scores["country"] = bool(place) and place["country"] == known["country"]
+        scores["near"] = (
+            bool(place) and kilometres(place["lat"], place["lon"], known["lat"], known["lon"]) <= NEAR_KM
+        )
+    if known.get("deaths"):
+        scores["deaths"] = bool(dead) and known["deaths"][0] <= dead["value"] <= known["deaths"][1]
+    if facts := known["facts"]:
+        told = [
+            (fact, [each["detect_time"] for each in timeline if tells(each["post"], fact)]) for fact in facts
+        ]
+        delays = [
+            datetime.fromisoformat(min(times)) - datetime.fromisoformat(fact["time"])
+            for fact, times in told
+            if times
+        ]
+        scores["facts_told"], scores["first_report"] = (
+            len(delays) / len(facts),
+            tells(lead["first_report"], facts[0]),
+        )
+        scores["delay_s"] = median(delay.total_seconds() for delay in delays) if delays else math.inf
+    return scores
 
 
 def events_in(out: Path) -> dict[str, dict]:

@@ -8,6 +8,9 @@ import numpy as np
 from rosewire_detector.news import Appraisal
 from rosewire_shared.knowledge.network import Network, probabilities_of
 
+# A story with this `Appraisal.fatigue` has had a dozen announcements of late, and goes by the odds alone.
+_TIRED = math.log(13)
+
 
 class Editor(NamedTuple):
     network: Network
@@ -21,15 +24,23 @@ class Editor(NamedTuple):
     least_plainness: float = -0.3
     # And this much more if all of its words were in the last developments.
     repeating: float = 2.5
-    # The first aspect with this many posts opens the timeline, whatever its odds.
+    # The first aspect with this many posts is told whatever its odds, to open the timeline.
     opening_posts: float = 3.0
+    # So is one with this many voices that are this share of the story's recent posts, if its words are new.
+    sweeping_voices: float = 8.0
+    sweeping_share: float = 0.1
 
     def would_tell(self, appraisal: Appraisal) -> bool:
         if appraisal.plainness < self.least_plainness:
             return False
+        voices = round(math.exp(appraisal.voices))
+        if appraisal.opening and voices + round(math.expm1(appraisal.copies)) >= self.opening_posts:
+            return True
+        is_new = appraisal.news_share > 0.5 and appraisal.repeated < 0.1 and appraisal.fatigue < _TIRED
         if (
-            appraisal.opening
-            and round(math.exp(appraisal.voices) + math.expm1(appraisal.copies)) >= self.opening_posts
+            is_new
+            and voices >= self.sweeping_voices
+            and math.exp(appraisal.prominence) >= self.sweeping_share
         ):
             return True
         against, fact = probabilities_of(self.network, np.array([appraisal], np.float32))[0].tolist()

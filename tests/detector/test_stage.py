@@ -81,9 +81,9 @@ def test_a_story_is_announced_once_with_its_first_post_and_its_new_words():
     ],
     ids=["copies", "reposts with a comment", "one author"],
 )
-def test_what_is_only_repeated_is_told_once_and_as_having_one_source(texts, author):
+def test_repetition_alone_is_no_support_for_a_new_subject(texts, author):
     authors = [""] * len(OPENING) + [author or f"user{n}" for n in range(len(texts))]
-    assert [each.support for each in told(OPENING + texts, authors=authors)[1:]] == [1]
+    assert len(told(OPENING + texts, authors=authors)) == 1
 
 
 def test_a_lone_post_is_no_development_and_does_not_open_the_timeline():
@@ -161,7 +161,7 @@ def test_a_day_of_endless_stories_gives_a_few_dozen_developments_spread_over_it(
 
 
 def test_posts_that_join_late_can_be_a_development():
-    late = posts_of(saying(STORY, 10), start_ms=START_MS - DAY_MS)
+    late = posts_of(saying(STORY, 20), start_ms=START_MS - DAY_MS)
     _, development = announced(new_stage(), message(posts_of(OPENING)), message(late, 2))
     assert development.post.id == late.ids[0]
 
@@ -208,7 +208,7 @@ def test_a_closed_event_is_freed_and_stays_closed():
 def test_only_so_many_closed_events_are_remembered(monkeypatch):
     monkeypatch.setattr(stage_module, "MAX_TOMBSTONES", 3)
     stage = new_stage()
-    inputs = [message(posts_of([STORY]), event_id=f"e{n}", closed=True) for n in range(4)]
+    inputs = [message(posts_of(saying(STORY, 3)), event_id=f"e{n}", closed=True) for n in range(4)]
     announced(stage, *inputs)
     assert [found.event_id for found in announced(stage, *reversed(inputs))] == ["e0"]
 
