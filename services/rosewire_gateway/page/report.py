@@ -8,6 +8,7 @@ from msgspec import Raw
 
 from rosewire_gateway.page.catalogue import Entry, count_events, entries, leading_events
 from rosewire_gateway.page.document import embeddable, embeddable_lines, render
+from rosewire_gateway.page.search_index import search_index
 from rosewire_gateway.page.story import stored_post_row, story_of
 from rosewire_gateway.queries.posts import post_rows
 from rosewire_gateway.store.schema import connect
@@ -17,6 +18,8 @@ REPORT_NAME = "report.html"
 MAX_DATA_BYTES = 9_000_000
 # Events come first, and their posts fill what is left.
 _EVENTS_SHARE = 2 / 3
+# Of what the events leave, the search index may take this much. The posts get the rest.
+_INDEX_SHARE = 2 / 3
 # So that one event of very long posts cannot crowd out the others.
 _LARGEST_SHARE = 1 / 20
 # The names and punctuation around one event and its posts.
@@ -36,8 +39,14 @@ def write_report(database: Path, path: Path, max_bytes: int = MAX_DATA_BYTES) ->
             room -= len(encoded) + _FRAME_BYTES
             sizes[number] = entry.size
             events.append(Raw(encoded))
-        posts = _posts(db, sizes, room)
-        data = {"total": count_events(db), "events": events, "posts": [posts[number] for number in sizes]}
+        index = search_index(db, list(sizes), int(room * _INDEX_SHARE))
+        posts = _posts(db, sizes, room - len(index))
+        data = {
+            "total": count_events(db),
+            "events": events,
+            "posts": [posts[number] for number in sizes],
+            "index": Raw(index),
+        }
     path.write_bytes(render(data).html)
 
 

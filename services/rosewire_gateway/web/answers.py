@@ -6,11 +6,8 @@ from rosewire_gateway.errors import InvalidRequestError, NotFoundError
 from rosewire_gateway.page import catalogue
 from rosewire_gateway.page.story import post_row, story_of
 from rosewire_gateway.queries.events import find_event
-from rosewire_gateway.queries.paging import MAX_PAGE_SIZE
 from rosewire_gateway.queries.posts import list_posts
-from rosewire_gateway.queries.search import search_events
 from rosewire_gateway.queries.store import StoreReading
-from rosewire_shared.messages.categories import CATEGORIES
 from rosewire_shared.v1 import gateway_pb2 as api
 
 Parameters = Mapping[str, str]
@@ -53,25 +50,3 @@ def posts(reading: StoreReading, parameters: Parameters) -> object:
     )
     response = list_posts(reading, request)
     return {"rows": [post_row(post) for post in response.posts], "next": response.next_page_token}
-
-
-def search(reading: StoreReading, parameters: Parameters) -> object:
-    """Searches for events, and gives pairs of an entry and, where one is known, a post with the words."""
-    category = parameters.get("category")
-    if (
-        category and category not in CATEGORIES
-    ):  # From a mistyped address, which matches nothing in a report too.
-        return {"matches": [], "whole": True}
-    wanted = api.EventFilter(
-        stream=parameters.get("stream"), categories=[category.upper()] if category else []
-    )
-    request = api.SearchEventsRequest(
-        query=parameters.get("q"), filter=wanted, words_only=True, page_size=MAX_PAGE_SIZE
-    )
-    response = search_events(reading, request)
-    said = {result.event.id: post_row(result.post) for result in response.results if result.HasField("post")}
-    numbers = [find_event(reading, result.event.id).survivor for result in response.results]
-    return {
-        "matches": [(entry, said.get(entry.id)) for _, entry in catalogue.entries(reading.db, numbers)],
-        "whole": not response.next_page_token,
-    }

@@ -18,7 +18,7 @@ from rosewire_gateway.access import Access
 from rosewire_gateway.errors import InvalidRequestError, NotFoundError, SetupError
 from rosewire_gateway.page.document import render
 from rosewire_gateway.queries.store import Readable
-from rosewire_gateway.web import answers
+from rosewire_gateway.web import answers, search
 from rosewire_gateway.web.guard import guard, protect_responses
 
 # Gives the state of the services, or None while it is not known. It must not block.
@@ -55,7 +55,8 @@ class WebServer:
                 web.get("/api/events", self._handler(partial(answers.events, has_pulse=pulse is not None))),
                 web.get("/api/story", self._handler(answers.story)),
                 web.get("/api/posts", self._handler(answers.posts)),
-                web.get("/api/search", self._handler(answers.search)),
+                web.get("/api/search", self._handler(search.events)),
+                web.get("/api/search-posts", self._handler(search.posts)),
                 web.get("/api/pulse", self._read_pulse),
             ]
         )

@@ -1,4 +1,5 @@
 // Answers from the gateway. A failure is an Error with the HTTP status, or with none if nothing answered.
+import { noteSpellings } from "./matching.js";
 
 const TOKEN_KEY = "rosewire-token";
 const PATIENCE_MS = 20_000;
@@ -25,6 +26,7 @@ export const gatewaySource = {
   events: (since) => ask("events", { since }),
   story: (id) => ask("story", { id }),
   posts: (id, order, page) => ask("posts", { id, order, page }),
-  search: (q, stream, category) => ask("search", { q, stream, category }),
+  search: async (q, stream, category) => noteSpellings(q, await ask("search", { q, stream, category })),
+  searchPosts: async (id, q, page) => noteSpellings(q, await ask("search-posts", { id, q, page })),
   pulse: () => ask("pulse"),
 };

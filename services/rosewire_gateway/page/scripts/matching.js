@@ -19,3 +19,20 @@ export function matcher(query) {
   });
   return (folded) => patterns.length > 0 && patterns.every((pattern) => pattern.test(folded));
 }
+
+const foundSpellings = new Map();
+
+/** Keeps for `marks` the spellings of the query's words that a search's answer lists. Gives the answer. */
+export function noteSpellings(query, answer) {
+  foundSpellings.set(query, new Set([...(foundSpellings.get(query) ?? []), ...(answer.spellings ?? [])]));
+  return answer;
+}
+
+/** The `[start, end]` ranges of the text, in order and apart, that have the query's words. */
+export function marks(query, text) {
+  const words = [query, ...(foundSpellings.get(query) ?? [])].flatMap((each) => [...segmenter.segment(each)]);
+  const wanted = words.filter(({ isWordLike }) => isWordLike).map(({ segment }) => fold(segment));
+  return [...segmenter.segment(text)]
+    .filter(({ segment }) => wanted.some((word) => fold(segment).startsWith(word)))
+    .map(({ index, segment }) => [index, index + segment.length]);
+}

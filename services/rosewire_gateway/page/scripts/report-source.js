@@ -1,16 +1,18 @@
 // Answers from the data inside report.html, in the same shapes as the gateway's.
-import { fold, matcher } from "./matching.js";
+import { ReportSearch } from "./report-search.js";
 
 const POSTS_A_PAGE = 30;
 
 export class ReportSource {
   #total;
   #held;
+  #search;
   #byId = new Map();
 
-  constructor({ total, events, posts }) {
+  constructor({ total, events, posts, index }) {
     this.#total = total;
-    this.#held = events.map(([entry, story], index) => ({ entry, story, ...posts[index] }));
+    this.#held = events.map(([entry, story], place) => ({ entry, story, ...posts[place] }));
+    this.#search = new ReportSearch(index, this.#held);
     for (const held of this.#held) {
       for (const id of [held.entry.id, ...held.entry.formerIds]) this.#byId.set(id, held);
     }
@@ -36,13 +38,11 @@ export class ReportSource {
     };
   }
 
-  async search(query) {
-    const matches = matcher(query);
-    const found = this.#held.flatMap((held) => {
-      held.folded ??= held.rows.map(([, text]) => fold(text));
-      const index = held.folded.findIndex(matches);
-      return index < 0 ? [] : [[held.entry, held.rows[index]]];
-    });
-    return { matches: found, whole: this.#held.every(({ whole }) => whole) };
+  search(query, stream, category) {
+    return this.#search.events(query, stream, category);
+  }
+
+  searchPosts(id, query, page) {
+    return this.#search.posts(this.#byId.get(id), query, page);
   }
 }
