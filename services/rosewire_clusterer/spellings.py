@@ -1,5 +1,7 @@
 """From hashed terms back to words as people wrote them."""
 
+from bisect import bisect_right
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from rosewire_shared.kernels.compiled import Array, also_kernel, inner_kernel, k
 from rosewire_shared.kernels.key_table import ABSENT, lookup, table_of
 from rosewire_shared.messages.rows import FRAGMENT, HASHTAG, MENTION, PART
 from rosewire_shared.text.characters import codes_of
+from rosewire_shared.text.whole_words import whole_words
 
 
 def find_spellings(
@@ -18,19 +21,24 @@ def find_spellings(
     """Gives a spelling for each term that two independent posts use, other than inside a hashtag or a name.
 
     A word that only one voice has used would go on showing what that post said after it was deleted.
-    A fragment of an unspaced script grows over the neighbouring fragments that weigh much in `words`.
+    A fragment of an unspaced script grows over the neighbouring fragments that weigh much in `words`, and then
+    to whole words.
     """
     if not (terms and posts):
         return {}
     texts = [post.text for post in posts]
-    text, lengths = "".join(texts), np.array(list(map(len, texts)))
+    lengths = list(map(len, texts))
+    offsets = list(accumulate(lengths, initial=0))
     wanted = table_of(np.array(terms, np.uint64), len(terms))
-    spans = _find_spans(wanted, len(terms), words, codes_of(text), lengths, *records_of(posts))
-    return {
-        term: f"@{text[start:end]}" if form == MENTION else text[start:end]
-        for term, start, end, form, is_shared in zip(terms, *spans.tolist(), strict=True)
-        if is_shared or (end and one_will_do)
-    }
+    codes = codes_of("".join(texts))
+    spans = _find_spans(wanted, len(terms), words, codes, np.array(lengths), *records_of(posts))
+    spellings = {}
+    for term, start, end, form, is_shared in zip(terms, *spans.tolist(), strict=True):
+        if is_shared or (end and one_will_do):
+            post = bisect_right(offsets, start) - 1
+            word = whole_words(texts[post], start - offsets[post], end - offsets[post])
+            spellings[term] = f"@{word}" if form == MENTION else word
+    return spellings
 
 
 @kernel

@@ -17,6 +17,7 @@ from rosewire_shared.messages.references import read_references, set_references
 from rosewire_shared.messages.rows import ROW, TOKEN
 from rosewire_shared.runtime.snapshot import State
 from rosewire_shared.text.characters import hash_texts
+from rosewire_shared.text.whole_words import whole_words
 from rosewire_shared.v1.event_pb2 import Development, Figure
 from rosewire_shared.v1.post_pb2 import Posts
 
@@ -104,7 +105,7 @@ class StoryModel:
         spans, support = announce(self._memory, aspect, slot), self._memory.aspects["voices"][aspect]
         novelty, time_ms, untimed = self._memory.posts[["novelty", "time_ms", "untimed"]][slot].item()
         post_id, text, author, references, event_id = self._posts[slot]
-        keywords = [text[start:end] for start, end in spans]
+        keywords = list(dict.fromkeys(whole_words(text, start, end) for start, end in spans))
         development = Development(event_id=event_id, novelty=novelty, support=support, keywords=keywords)
         post = development.post
         post.id, post.text, post.author = post_id, text, author
