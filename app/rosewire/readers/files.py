@@ -10,11 +10,13 @@ from pathlib import Path
 from rosewire.readers.compression import Unpacked
 from rosewire.readers.delimited import find_dialect, read_delimited
 from rosewire.readers.encoding import as_utf8
+from rosewire.readers.event_stream import is_event_stream, read_event_stream
 from rosewire.readers.finding import FoundFile, find_files, suffix_of
 from rosewire.readers.frames import read_parquet
 from rosewire.readers.inputs import WHOLE_INPUT, PostInput
 from rosewire.readers.json_document import read_json_document
 from rosewire.readers.json_lines import read_json_lines
+from rosewire.readers.news_feeds import is_markup, read_news_feed
 from rosewire.readers.text_lines import read_text_lines
 from rosewire.readers.workbooks import read_workbook
 from rosewire_shared.records.options import UnclearInputError
@@ -49,6 +51,8 @@ def _read(file: FoundFile, reader: RecordReader) -> Iterator[ReadBatch]:
                 copy.writelines(blocks)
                 copy.seek(0)
                 yield from read_binary(copy, reader)
+        elif is_markup(first):
+            yield from read_news_feed(blocks, reader)
         else:
             yield from _read_text(as_utf8(blocks, reader.options.encoding), suffix_of(file.name), reader)
         if unpacked.is_cut_short:
@@ -71,6 +75,8 @@ def _read_text(blocks: Iterator[bytes], suffix: str, reader: RecordReader) -> It
     head, blocks = _with_start(blocks)
     if not head.strip() and len(head) < _HEAD_BYTES:
         return iter(())
+    if is_event_stream(head):
+        return read_event_stream(blocks, reader)
     is_table = suffix in (".csv", ".tsv", ".tab")
     is_json = suffix in (".json", ".jsonl", ".ndjson", ".js")
     prefix = preamble.end() if (preamble := _PREAMBLE.match(head)) else 0

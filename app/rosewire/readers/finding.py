@@ -14,7 +14,7 @@ from rosewire.outputs.layout import TABLE_FILES, VERSION_FILE
 
 STANDARD_INPUT = Path("-")
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
-_SUFFIXES = ".csv .tsv .tab .txt .json .jsonl .ndjson .parquet .xlsx .xlsm .xlsb .xls .ods"
+_SUFFIXES = ".csv .tsv .tab .txt .json .jsonl .ndjson .parquet .xlsx .xlsm .xlsb .xls .ods .rss .atom"
 _TWITTER_ARCHIVE = re.compile(r"tweets?(-part\d+)?\.js")
 _NOT_POSTS = re.compile(r"(?i)[.]|~\$|__MACOSX$|(readme|licen[cs]e)\b")
 # An output folder of version 1 may lack the version file.

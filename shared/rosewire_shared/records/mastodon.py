@@ -1,15 +1,60 @@
-"""Reads Mastodon's statuses."""
+"""Reads Mastodon's statuses, and the messages of its streaming API."""
 
 import html
 import re
 from typing import Any
 
-from rosewire_shared.records.statuses import JsonObject, PlatformItem, PlatformStatus, inner, without_tags
+from rosewire_shared.records.json_text import decode_json
+from rosewire_shared.records.statuses import (
+    JsonObject,
+    Notice,
+    PlatformItem,
+    PlatformStatus,
+    inner,
+    without_tags,
+)
+from rosewire_shared.records.texts import joined
 
+_STATUS_EVENTS = ("update", "status.update")
+# The others are for one signed-in user, and can hold private messages.
+STREAM_EVENTS = frozenset(
+    {
+        *(
+            *_STATUS_EVENTS,
+            "delete",
+            "notification",
+            "notifications_merged",
+            "filters_changed",
+            "conversation",
+        ),
+        *("announcement", "announcement.reaction", "announcement.delete", "encrypted_message"),
+    }
+)
 _NOT_PUBLIC = ("direct", "private", "limited")
 _ADULT_WARNING = re.compile(r"(?i)nsfw|nsfl|18\+|\b(?:adult|lewd|porn|nud(?:e|ity)|sex|gore)")
 # An anchor that is neither a mention nor a hashtag.
 _LINK = re.compile(r'<a(?![^<>]*class="[^"<>]*(?:mention|hashtag))\s(?:[^<>]*?\s)?href="([^"<>]*)"')
+
+
+def is_streamed(record: JsonObject) -> bool:
+    """Tells whether a record that has an `event` is a message of the streaming API."""
+    if "text" in record:
+        return False
+    return isinstance(record.get("stream"), list) or (
+        "payload" in record and record["event"] in STREAM_EVENTS
+    )
+
+
+def streamed_items(message: JsonObject) -> list[PlatformItem]:
+    """Returns the new or edited status in a message, or its delete notice."""
+    if message["event"] == "delete":
+        return [Notice(message["payload"])]
+    if message["event"] not in _STATUS_EVENTS:
+        return []
+    status = message["payload"]
+    if isinstance(status, str):
+        status = status.encode(errors="surrogatepass")
+    return mastodon_items(decode_json(status) if isinstance(status, bytes) else status)
 
 
 def mastodon_items(status: JsonObject) -> list[PlatformItem]:
@@ -19,6 +64,8 @@ def mastodon_items(status: JsonObject) -> list[PlatformItem]:
         return []
     warning = shown.get("spoiler_text") or ""
     text = f"{warning}\n{without_tags(shown['content'])}".strip()
+    if media := shown.get("media_attachments"):
+        text = joined(text, *(inner(each, "description") for each in media))
     if shown is not status:
         text = f"RT @{shown['account']['acct']}: {text}"
     # Any content warning makes a status sensitive, even one such as "politics".

@@ -162,6 +162,8 @@ class RecordReader:
         if asked == "":
             return ""
         named = _value(notice, choose_fields(tuple(notice), self.options).stream) or notice.get("stream")
+        if is_platforms and isinstance(named, list):  # Mastodon names its timelines so.
+            named = None
         return named or (EVERY_STREAM if is_platforms or asked else "")
 
     def _status_row(self, status: PlatformStatus) -> tuple[Any, ...]:

@@ -1,0 +1,24 @@
+"""Puts a post's text together from its parts.
+
+>>> joined("Bridge shut", None, "bridge shut", "Police close the bridge")
+'Bridge shut\\nPolice close the bridge'
+"""
+
+from typing import Any
+
+
+def joined(*parts: Any) -> str:
+    """Gives each part a line of its own. A part that is no text, or that the earlier ones hold, is left out."""
+    text = ""
+    for part in parts:
+        if isinstance(part, str) and (part := part.strip()):
+            if not text:
+                text = part
+            elif len(part) > len(text) or part.casefold() not in text.casefold():
+                text = f"{text}\n{part}"
+    return text
+
+
+def titled(title: str, body: str) -> str:
+    """Puts a title above its body, unless the body opens with it."""
+    return body if body.startswith(title.strip().rstrip(".…")) and body.strip() else joined(title, body)
