@@ -75,7 +75,7 @@ def recall(found, similarities, best):
 
 def measure(feed, topics):
     settings = DetectionSettings(profile="paper", tick="36500d", paper={"topics": topics})
-    *_, (_, _, batch) = Chain(profile_for(settings), steps_until("lda")).feed(
+    *_, (_, _, batch, _) = Chain(profile_for(settings), steps_until("lda")).feed(
         Batcher().batch(feed, flush=True)
     )
     rows = WordRows.from_message(batch.words)

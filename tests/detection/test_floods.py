@@ -69,7 +69,7 @@ def test_a_busy_author_may_be_the_first_to_report_an_event():
     posts = in_time_order(others, [replace(post, author="wire") for post in [*busy, quake[0]]])
     detection = detect(posts, tick=TICK)
     assert found(detection) == ["quake"]
-    assert detection.developments[0].post.author == "wire"
+    assert detection.events[0].first_post.author == "wire"
 
 
 def test_one_authors_many_wordings_change_nothing(plain):

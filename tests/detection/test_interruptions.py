@@ -44,7 +44,7 @@ class Chain:
         due, news = deque([("tokenizer", FeedBatch(to_feed(posts), position, NOW_MS, range(len(posts))))]), []
         while due:
             name, message = due.popleft()
-            for channel, key, output in self.stages[name].process(message) if name != self.deaf else ():
+            for channel, key, output, _ in self.stages[name].process(message) if name != self.deaf else ():
                 output = output.to_message() if channel == Channel.TERMS else output
                 self.written.append(output)
                 news += [output] if isinstance(output, Event | Development) else []

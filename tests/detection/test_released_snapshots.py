@@ -1,4 +1,4 @@
-"""A Detector that a released version saved mid-stream carries on as that version would have."""
+"""A Detector that a released version saved mid-stream carries on with the same events, and repeats nothing."""
 
 import pytest
 
@@ -32,9 +32,13 @@ def test_it_finds_the_same_events_under_the_same_ids(release, name, is_saved_aga
     assert old["sizes"].keys() <= standing.keys() | set(old["told"])
     assert all(old["assignments"][post.id] == each for each in standing for post in events[each].posts)
     developments = {each.id: each.post.id for each in news if isinstance(each, Development)}
-    assert developments == {
-        each: post for each, post in old["developments"].items() if each not in old["told"]
-    }
+    told = {each: post for each, post in old["developments"].items() if each in old["told"]}
+    assert told
+    assert developments
+    assert developments.keys().isdisjoint(told)
+    assert set(developments.values()).isdisjoint(told.values())
+    # Only the paper's rule for what to announce is the same in every release.
+    assert name != "paper" or told | developments == old["developments"]
 
 
 @pytest.mark.parametrize("release", RELEASES)
