@@ -10,6 +10,7 @@ from released import POSTS, RELEASES, specimen
 from rosewire.client import Publisher, QueryClient
 from rosewire_shared.runtime.kafka.connection import new_consumer
 from rosewire_shared.runtime.kafka.topics import ALL_SERVICES, DEAD_LETTERS, full_name
+from rosewire_shared.v1.event_pb2 import Development
 from webhook_receiver import SECRET, receiving
 
 
@@ -53,7 +54,10 @@ def test_the_services_carry_on_with_the_same_events(release, new_topics, tmp_pat
             told = {each.id: each.post.id for event in old["sizes"] for each in gateway.developments(event)}
         alerted = old["alerted"] + [request.json["event"]["id"] for request in receiver.requests]
     assert homes == {post: event for post, event in old["assignments"].items() if event}
-    assert told == old["developments"]
+    # What the release told stays. What is told after it is chosen by today's rule.
+    stored = {Development.FromString(value).id for _, _, value, _ in old["records"]["developments"]}
+    assert told.items() > {(each, old["developments"][each]) for each in stored}
+    assert len(set(told.values())) == len(told)
     assert old["alerted"]
     assert len(alerted) == len(set(alerted))
     assert old["sizes"].keys() <= set(alerted)
