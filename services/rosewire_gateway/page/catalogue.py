@@ -1,4 +1,4 @@
-"""What the overview, the time axis and the map know of each event."""
+"""What the overview, its time axis and its map know of each event."""
 
 import json
 import math
@@ -8,12 +8,14 @@ from collections.abc import Iterator, Sequence
 import msgspec
 import numpy as np
 
+from rosewire_gateway.page.scope import anchor_of
 from rosewire_gateway.queries.events import LEAD_ID
 from rosewire_gateway.queries.posts import sparklines
 from rosewire_gateway.store.schema import STANDING
 from rosewire_gateway.store.volume import Volume
 from rosewire_shared.messages.categories import category_of
-from rosewire_shared.v1.event_pb2 import Event
+from rosewire_shared.messages.figure_labels import named_figures
+from rosewire_shared.v1.event_pb2 import Event, Figure
 from rosewire_shared.v1.gateway_pb2 import Change
 from rosewire_shared.v1.post_pb2 import Post
 
@@ -38,17 +40,21 @@ class Counts(PageData):
 class Entry(PageData):
     id: str
     former_ids: list[str]
+    anchor: str
     stream: str
     title: str
     category: str
     lead: str  # The id of its story's lead.
-    place: tuple[str, str] | None  # A name and a country.
+    place: tuple[str, str, float, float] | None  # A name, a country, a latitude and a longitude.
     names: list[str]
     languages: list[str]
     keywords: list[str]
+    figures: list[tuple[str, float, int]]  # The kind, value and sources of each.
+    sources: int
     size: int
     score: float
     ended: bool
+    report_time: int | None
     first_time: int | None
     last_time: int | None
     detect_time: int | None
@@ -74,12 +80,18 @@ def leading_events(db: sqlite3.Connection, live: bool) -> list[int]:
 
 
 def latest_touch(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT ifnull(max(touched_s), 0) FROM events").fetchone()[0])
+    [(latest,)] = db.execute(
+        """SELECT max(ifnull(max(touched_s), 0), (SELECT ifnull(max(stored_s), 0) FROM notices)) FROM events"""
+    )
+    return int(latest)
 
 
 def touched_events(db: sqlite3.Connection, since_s: int) -> list[int]:
+    """Gives the events that have had news, or lost a post, since that time."""
     rows = db.execute(
-        "SELECT DISTINCT survivor FROM events WHERE touched_s >= ? LIMIT ?", (since_s, MAX_EVENTS)
+        """SELECT DISTINCT survivor FROM events WHERE touched_s >= ?1
+        OR number IN (SELECT event FROM notices CROSS JOIN quotes USING (mark) WHERE stored_s >= ?1) LIMIT ?2""",
+        (since_s, MAX_EVENTS),
     )
     return [number for (number,) in rows]
 
@@ -107,17 +119,24 @@ def entries(db: sqlite3.Connection, numbers: Sequence[int]) -> Iterator[tuple[in
                 Entry(
                     id=event.id,
                     former_ids=msgspec.json.decode(former_ids),
+                    anchor=anchor_of(event),
                     stream=event.stream,
                     title=event.title,
                     category=category_of(event),
                     lead=lead_id,
-                    place=(event.place.name, event.place.country) if event.HasField("place") else None,
+                    place=_place(event),
                     names=event.names[:],
                     languages=event.languages[:],
                     keywords=[keyword.word for keyword in event.keywords],
+                    figures=[
+                        (kind, round(figure.value, 2), figure.sources)
+                        for kind, figure in named_figures(event).items()
+                    ],
+                    sources=event.sources,
                     size=event.size,
                     score=round(event.score, 3) if math.isfinite(event.score) else 0,
                     ended=event.status == Event.ENDED,
+                    report_time=time_of(event.first_report, "time"),
                     first_time=time_of(event, "first_time"),
                     last_time=time_of(event, "last_time"),
                     detect_time=time_of(event, "detect_time"),
@@ -128,6 +147,11 @@ def entries(db: sqlite3.Connection, numbers: Sequence[int]) -> Iterator[tuple[in
             )
 
 
+def _place(event: Event) -> tuple[str, str, float, float] | None:
+    place = event.place
+    return (place.name, place.country, place.lat, place.lon) if event.HasField("place") else None
+
+
 def _direction(embedding: bytes) -> bytes:
     axes = np.frombuffer(embedding, "<f4")
     steps = np.zeros(len(axes) + len(axes) % 2, np.int8)
@@ -135,6 +159,6 @@ def _direction(embedding: bytes) -> bytes:
     return bytes(steps[::2] << 4 | steps[1::2] & 15)
 
 
-def time_of(message: Event | Post, field: str) -> int | None:
+def time_of(message: Event | Post | Figure.Earlier, field: str) -> int | None:
     time = getattr(message, field)
     return time.seconds * 1000 + time.nanos // 1_000_000 or None

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import msgspec
 
 _FOLDER = files("rosewire_gateway.page")
-_STYLES = ("base", "header", "health", "overview", "plots", "event")
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+)\.js";\n', re.MULTILINE)
+_STYLES = ("base", "header", "health", "overview", "plots", "event", "posts", "print")
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";\n', re.MULTILINE)
 _ENCODER = msgspec.json.Encoder()
-_EXPORT = re.compile(r"^export ", re.MULTILINE)
+_EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|class|const) (\w+))", re.MULTILINE)
 
 
 class Document(NamedTuple):
@@ -39,7 +39,7 @@ def render(report: object = None) -> Document:
     """Builds the page with a report's data inside, or else as the dashboard, which fetches its own."""
     modules: dict[str, str] = {}
     _gather("main", modules)
-    script = "\n".join(modules.values())
+    script = "\n".join(["const modules = {};", *modules.values()])
     style = "\n".join(_read(f"styles/{name}.css") for name in _STYLES)
     policy = (
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; img-src data:; "
@@ -57,13 +57,15 @@ def render(report: object = None) -> Document:
 def _gather(name: str, modules: dict[str, str]) -> None:
     """Adds a module to `modules`, after those that it imports, as a page opened from disk may import no files.
 
-    Their top-level names must therefore differ, and no imports may form a cycle.
+    Each becomes a block, which keeps its names to itself. No imports may form a cycle.
     """
     if name not in modules:
         source = _read(f"scripts/{name}.js")
-        for imported in _IMPORT.findall(source):
+        for _, imported in _IMPORT.findall(source):
             _gather(imported, modules)
-        modules[name] = _EXPORT.sub("", _IMPORT.sub("", source))
+        exported = ", ".join(each for _, each in _EXPORT.findall(source))
+        body = _EXPORT.sub(r"\1", _IMPORT.sub(r'const \1 = modules["\2"];\n', source))
+        modules[name] = f'{{\n{body}modules["{name}"] = {{ {exported} }};\n}}'
 
 
 def _read(name: str) -> str:

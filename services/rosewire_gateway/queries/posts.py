@@ -59,23 +59,26 @@ def list_posts(reading: StoreReading, request: api.ListPostsRequest) -> api.List
 
 def get_timeline(reading: StoreReading, request: api.GetTimelineRequest) -> api.Timeline:
     survivor = find_event(reading, request.event_id).survivor
-    volume = count_posts(reading.db, survivor, TIMELINE_STEPS, time_range(request))
+    members = members_of(reading.db, survivor)
+    volume = count_posts(reading.db, members, survivor, TIMELINE_STEPS, time_range(request))
     if volume is None or (volume.untimed and limits_time(request)):
         return api.Timeline()
     return volume.to_timeline()
 
 
 def count_posts(
-    db: sqlite3.Connection, survivor: int, most_steps: int, times_ms: tuple[int, int] = ALL_TIME_MS
+    db: sqlite3.Connection, members: str, key: int, most_steps: int, times_ms: tuple[int, int] = ALL_TIME_MS
 ) -> Volume | None:
-    """Counts an event's volume from its posts, in time that grows with their number."""
-    members = members_of(db, survivor)
+    """Counts the volume of some events from their posts, in time that grows with their number.
+
+    `members` names the events, in SQL that takes `key` as its parameter.
+    """
     chosen = f"FROM posts WHERE event IN {members} AND time_ms >= ? AND time_ms < ?"
-    values = (survivor, *times_ms)
+    values = (key, *times_ms)
     [(untimed, first_ms, last_ms)] = db.execute(
         f"""SELECT (SELECT min(untimed) FROM volumes WHERE event IN {members}),
         (SELECT min(time_ms) {chosen}), (SELECT max(time_ms) {chosen})""",
-        (survivor, *values, *values),
+        (key, *values, *values),
     )
     if first_ms is None:
         return None

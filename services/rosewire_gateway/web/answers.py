@@ -1,30 +1,28 @@
 """What the dashboard asks for. Each answer is a function of a reading and the address's parameters."""
 
+import re
 from collections.abc import Callable, Mapping
 
 from rosewire_gateway.errors import InvalidRequestError, NotFoundError
 from rosewire_gateway.page import catalogue
-from rosewire_gateway.page.story import post_row, story_of
-from rosewire_gateway.queries.events import find_event
-from rosewire_gateway.queries.posts import list_posts
+from rosewire_gateway.page.post_list import Wanted, posts_of
+from rosewire_gateway.page.scope import Scope, event_scope, find_happening, story_scope
+from rosewire_gateway.page.story import brief_of, details_of
+from rosewire_gateway.page.threads import threads_of
+from rosewire_gateway.queries.paging import DEFAULT_PAGE_SIZE
 from rosewire_gateway.queries.store import StoreReading
-from rosewire_shared.v1 import gateway_pb2 as api
 
 Parameters = Mapping[str, str]
 Answer = Callable[[StoreReading, Parameters], object]
-_POSTS_A_PAGE = 30
-_CURSOR_DIGITS = 18
+# SQLite's integers hold no more digits.
+_INTEGER = re.compile(r"-?[0-9]{1,18}")
 
 
 def events(reading: StoreReading, parameters: Parameters, has_pulse: bool) -> object:
     """Gives the catalogue or, given an earlier answer's cursor as `since`, the entries that may have changed."""
-    db, since, live = reading.db, parameters.get("since"), reading.store.is_live
-    if since is None:
-        numbers = catalogue.leading_events(db, live)
-    elif since.isdecimal() and len(since) <= _CURSOR_DIGITS:
-        numbers = catalogue.touched_events(db, int(since))
-    else:
-        raise InvalidRequestError("since is not a cursor that this gateway gave out")
+    db, live = reading.db, reading.store.is_live
+    since = _integer(parameters, "since", "a cursor that this gateway gave out")
+    numbers = catalogue.leading_events(db, live) if since is None else catalogue.touched_events(db, since)
     return {
         "live": live,
         "hasPulse": has_pulse,
@@ -35,18 +33,40 @@ def events(reading: StoreReading, parameters: Parameters, has_pulse: bool) -> ob
 
 
 def story(reading: StoreReading, parameters: Parameters) -> object:
-    found = find_event(reading, parameters.get("id", ""))
-    for number, entry in catalogue.entries(reading.db, [found.survivor]):
-        return entry, story_of(reading.db, number)
-    raise NotFoundError("the event that this one joined has not arrived yet")
+    """Gives what the page of an event shows or, with `scope=story`, that of its whole story."""
+    survivor, scope = _asked_for(reading, parameters)
+    entries = dict(catalogue.entries(reading.db, [survivor, scope.head]))
+    if survivor not in entries:
+        raise NotFoundError("the event that this one joined has not arrived yet")
+    return {
+        "asked": entries[survivor],
+        "head": entries[scope.head],
+        "details": details_of(reading, scope, threads_of(reading.db, scope)),
+        "brief": brief_of(reading, entries[survivor].id),
+    }
 
 
 def posts(reading: StoreReading, parameters: Parameters) -> object:
-    request = api.ListPostsRequest(
-        event_id=parameters.get("id"),
+    wanted = Wanted(
         newest_first=parameters.get("order") == "newest",
-        page_size=_POSTS_A_PAGE,
-        page_token=parameters.get("page"),
+        thread=parameters.get("thread", ""),
+        start=_integer(parameters, "from"),
+        until=_integer(parameters, "until"),
+        skip=_integer(parameters, "skip") or 0,
+        count=_integer(parameters, "count") or DEFAULT_PAGE_SIZE,
     )
-    response = list_posts(reading, request)
-    return {"rows": [post_row(post) for post in response.posts], "next": response.next_page_token}
+    return posts_of(reading.db, _asked_for(reading, parameters)[1], wanted)
+
+
+def _asked_for(reading: StoreReading, parameters: Parameters) -> tuple[int, Scope]:
+    survivor = find_happening(reading, parameters.get("id", ""), parameters.get("post", ""))
+    scope_of = story_scope if parameters.get("scope") == "story" else event_scope
+    return survivor, scope_of(reading.db, survivor)
+
+
+def _integer(parameters: Parameters, name: str, meaning: str = "a whole number") -> int | None:
+    if name not in parameters:
+        return None
+    if not _INTEGER.fullmatch(parameters[name]):
+        raise InvalidRequestError(f"{name} is not {meaning}")
+    return int(parameters[name])

@@ -11,20 +11,19 @@ export const volumeEnd = ({ start, step, counts }) => start + step * counts.leng
 export const firstPosition = (event) => event.firstTime ?? event.volume?.start ?? 0;
 export const lastPosition = (event) => event.lastTime ?? (event.volume ? volumeEnd(event.volume) : 0);
 
-export function peakPosition(event) {
-  if (!event.volume) return firstPosition(event);
-  const { start, step, counts } = event.volume;
-  const top = counts.indexOf(Math.max(...counts));
-  // Leaning towards the busier neighbour, or all events would line up on the same round times.
-  const [before, after] = [counts[top - 1] ?? 0, counts[top + 1] ?? 0];
-  const middle = start + step * (top + 0.5 + (after - before) / (before + counts[top] + after));
-  return Math.min(Math.max(middle, firstPosition(event)), lastPosition(event));
+/** The one time by which an event is shown, plotted, ordered and filtered: that of its first report. */
+export const positionOf = (event) => event.reportTime ?? firstPosition(event);
+
+export function titleOf(event) {
+  return event.title || event.keywords.join(", ") || "Untitled event";
 }
 
 export class Catalogue {
   events = new Map();
   streams = [];
   categories = [];
+  countries = [];
+  languages = [];
   // Streams with times share one clock, under the key null. Each of the others counts its own posts.
   #clocks = new Map();
   #survivors = new Map();
@@ -40,10 +39,14 @@ export class Catalogue {
       }
       this.events.set(event.id, event);
     }
-    const distinct = (field) => [...new Set(Array.from(this.events.values(), (each) => each[field]))].sort();
-    [this.streams, this.categories] = [distinct("stream"), distinct("category")];
+    const all = [...this.events.values()];
+    const distinct = (valuesOf) => [...new Set(all.flatMap(valuesOf))].filter(Boolean).sort();
+    this.streams = distinct(({ stream }) => stream);
+    this.categories = distinct(({ category }) => category);
+    this.countries = distinct(({ place }) => place?.[1]);
+    this.languages = distinct(({ languages }) => languages);
     this.#clocks.clear();
-    for (const event of this.events.values()) {
+    for (const event of all) {
       const key = isTimed(event) ? null : event.stream;
       this.#clocks.set(key, Math.max(this.#clocks.get(key) ?? -Infinity, lastPosition(event)));
     }

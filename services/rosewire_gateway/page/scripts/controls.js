@@ -1,82 +1,114 @@
-// The search box, the filters and the choice between list and map.
+// The overview's search box, order and filters, and the buttons that open its panels.
 import { isTimed } from "./catalogue.js";
-import { button, fill, html, menu } from "./dom.js";
-import { formatNumber } from "./format.js";
-import { categoryName } from "./parts.js";
+import { button, html, menu, patch } from "./dom.js";
+import { capitalised, countryName, formatNumber, languageName } from "./format.js";
+import { searchBox } from "./parts.js";
+import { watched } from "./preferences.js";
+import { choose } from "./route.js";
 import { ORDERS, orderOf } from "./selection.js";
 
-const MAX_QUERY_CHARACTERS = 500;
-const TYPING_PAUSE_MS = 200;
+const STATUS_NAMES = { "new,active": "New or active", quiet: "Quiet", ended: "Ended" };
+// A year that is still being typed is a smaller one.
+const WHOLE_DATE = /^[1-9]\d{3}-/;
 
-/** `choose` is given the choices that changed. Call `show` with all of them. */
-export function controls(catalogue, choose) {
-  let typing;
-  const search = html("input", {
-    id: "search",
-    type: "search",
-    dir: "auto",
-    placeholder: "Search events and posts",
-    "aria-label": "Search events and posts",
-    maxlength: MAX_QUERY_CHARACTERS,
-    oninput() {
-      clearTimeout(typing);
-      typing = setTimeout(() => choose({ q: search.value.trim() }), TYPING_PAUSE_MS);
-    },
-  });
-  const menus = html("div", { class: "menus" });
-  const views = [
-    ["", "List"],
-    ["map", "Map"],
-  ].map(([view, label]) => button(label, () => choose({ view }), { value: view }));
-  const element = html(
-    "div",
-    { class: "controls", role: "search" },
-    search,
-    menus,
-    html("div", { class: "switch", role: "group", "aria-label": "View" }, views),
-  );
+/** Narrows or orders the list, which then starts again from its first rows. */
+export function narrow(changed, options) {
+  return choose({ ...changed, rows: "", open: "" }, options);
+}
 
-  function show(choices) {
-    if (document.activeElement !== search) search.value = choices.q ?? "";
-    for (const view of views) view.setAttribute("aria-pressed", view.value === (choices.view ?? ""));
-    // Rebuilding the menus would close the one in use.
-    if (menus.contains(document.activeElement)) return;
-    const filter = (name, label, options, chosen = choices[name]) =>
-      menu(label, options, chosen, (value) => choose({ [name]: value }));
-    const sizes = [10, 50, 100, 1000].map((size) => [`${size}`, `${formatNumber(size)}+ posts`]);
-    // The chosen one stays on offer even if no event has it, so that the menu says what is filtered.
-    const categories = [...new Set([...catalogue.categories, choices.category].filter(Boolean))];
-    fill(
-      menus,
-      filter(
-        "order",
-        "Order",
-        Array.from(ORDERS, ([order, [label]]) => [order, label]),
-        orderOf(choices, catalogue),
-      ),
-      (categories.length > 1 || choices.category) &&
-        filter("category", "Category", [
-          ["", "Any category"],
-          ...categories.map((category) => [category, categoryName(category)]),
-        ]),
-      filter("status", "Status", [
-        ["", "Any status"],
-        ["new,active", "New or active"],
-        ["quiet", "Quiet"],
-        ["ended", "Ended"],
-      ]),
-      [...catalogue.events.values()].some(isTimed) &&
-        filter("hours", "Latest post", [
-          ["", "Any time"],
-          ["1", "Last hour"],
-          ["6", "Last 6 hours"],
-          ["24", "Last 24 hours"],
-        ]),
-      filter("size", "Size", [["", "Any size"], ...sizes]),
-      catalogue.streams.length > 1 &&
-        filter("stream", "Feed", [["", "All feeds"], ...catalogue.streams.map((name) => [name, name])]),
+export function controls(catalogue) {
+  let enters = 0;
+  // The first Enter goes to the first result, and the second opens it, also if it comes before the results do.
+  async function onEnter(searched) {
+    const own = ++enters;
+    await searched;
+    if (own !== enters) return;
+    const first = document.querySelector("[data-stop]");
+    if (document.activeElement === search.element) first?.[enters > 1 ? "click" : "focus"]();
+    enters = 0;
+  }
+  const find = (q, amends) => narrow({ q }, { amends });
+  const search = searchBox("Search stories and posts", { id: "search" }, find, onEnter);
+  search.element.addEventListener("input", () => (enters = 0));
+  const days = [dayField("day", "Day"), dayField("until", "until")];
+  const [buttons, menus] = [html("div", { class: "buttons" }), html("div", { class: "menus" })];
+  const dates = html("div", { class: "dates" }, ...days.map(({ element }) => element));
+
+  function show(choices, hasPlaces) {
+    const timed = [...catalogue.events.values()].some(isTimed);
+    search.show(choices.q);
+    days.forEach((field) => field.show(choices));
+    dates.hidden = !timed;
+    const orders = Array.from(ORDERS, ([order, [label]]) => [order, label]);
+    const panel = (name, label, className) =>
+      button(label, () => choose({ panel: choices.panel === name ? "" : name }, { amends: true }), {
+        class: className,
+        "data-key": name,
+        "aria-expanded": `${choices.panel === name}`,
+      });
+    patch(
+      buttons,
+      menu("Order", orders, orderOf(choices, catalogue), (order) => narrow({ order })),
+      panel("filters", "Filters", "when-narrow"),
+      panel("chart", "Chart", "when-narrow"),
+      hasPlaces && panel("map", "Map", "when-narrow"),
+      panel("watchlist", watched.all.size ? `Watchlist (${watched.all.size})` : "Watchlist"),
     );
+    patch(menus, filterMenus(choices, catalogue, timed));
   }
 
-  return { element, show };
+  return {
+    searchRow: html("div", { class: "controls", role: "search" }, search.element, buttons),
+    filterRow: html("div", { class: "filters", role: "group", "aria-label": "Filters" }, menus, dates),
+    show,
+  };
+}
+
+function dayField(name, label) {
+  let amends = false;
+  function onchange() {
+    if (input.value && !WHOLE_DATE.test(input.value)) return;
+    narrow({ [name]: input.value, from: "", to: "" }, { amends });
+    amends = true;
+  }
+  const input = html("input", { type: "date", max: "9999-12-31", onchange, onfocus: () => (amends = false) });
+  let shown;
+  // Only a change is written, so that news does not wipe out half a date.
+  function show({ [name]: chosen = "" }) {
+    if (chosen !== shown && input.value !== chosen) input.value = chosen;
+    input.classList.toggle("chosen", Boolean((shown = chosen)));
+  }
+  return { element: html("label", {}, label, input), show };
+}
+
+function filterMenus(choices, catalogue, timed) {
+  // The chosen value stays on offer even if no event has it, so that the menu says what is filtered.
+  function filter(name, label, any, values, nameOf, isWorthIt = values.length > 1) {
+    const chosen = choices[name];
+    const options = [...new Set([...values, chosen])].filter(Boolean).map((value) => [value, nameOf(value)]);
+    const onChoice = (value) => narrow({ [name]: value });
+    return (
+      (isWorthIt || chosen) &&
+      menu(label, [["", any], ...options], chosen, onChoice, { class: chosen && "chosen" })
+    );
+  }
+  const byName = (codes, nameOf) => codes.toSorted((a, b) => nameOf(a).localeCompare(nameOf(b), "en"));
+  const { categories, countries, languages, streams } = catalogue;
+  const hoursName = (hours) => (hours === "1" ? "Post in the last hour" : `Post in the last ${hours} hours`);
+  return [
+    filter("category", "Category", "Any category", categories, capitalised),
+    filter(
+      "country",
+      "Country",
+      "Any country",
+      byName(countries, countryName),
+      countryName,
+      countries.length > 0,
+    ),
+    filter("language", "Language", "Any language", byName(languages, languageName), languageName),
+    filter("stream", "Feed", "All feeds", streams, String),
+    filter("size", "Size", "Any size", ["10", "50", "100", "1000"], (size) => `${formatNumber(size)}+ posts`),
+    filter("status", "Status", "Any status", Object.keys(STATUS_NAMES), (each) => STATUS_NAMES[each] ?? each),
+    filter("hours", "Latest post", "Any time", ["1", "6", "24"], hoursName, timed && catalogue.live),
+  ];
 }

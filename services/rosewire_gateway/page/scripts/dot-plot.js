@@ -1,9 +1,8 @@
 // Events as dots that can be pointed at and opened, with names on those that have room.
-import { fill, html, onWidth, quoted, svg } from "./dom.js";
+import { isTimed, positionOf, titleOf } from "./catalogue.js";
+import { html, onWidth, patch, quoted, setAttributes, svg } from "./dom.js";
 import { counted, formatMoment } from "./format.js";
 import { fold } from "./matching.js";
-import { titleOf } from "./parts.js";
-import { eventAddress } from "./route.js";
 import { pointerPlace, tooltip } from "./tooltip.js";
 
 const REACH = 14;
@@ -17,15 +16,15 @@ const ruler = document.createElement("canvas").getContext("2d");
 
 /**
  * `arrange(width, height)` gives `{ background, dots, bounds, mostLabels }`. A dot is
- * `{ event, x, y, radius, kind }`, where kind is "fresh", "settled" or "faint". Earlier dots are named first.
+ * `{ event, href, x, y, radius, kind }`, where kind is "fresh", "settled" or "faint". Earlier dots are named first.
  * Names stay within the bounds, `{ left, right, bottom }`.
  */
 export function dotPlot(className, description, arrange) {
-  const drawing = svg("svg", { role: "group", "aria-label": description });
-  const ring = svg("circle", { class: "ring" });
+  const [picture, ring] = [svg("g"), svg("circle", { class: "ring" })];
+  const drawing = svg("svg", { role: "group", "aria-label": description }, picture, ring);
   const card = tooltip();
   const element = html("div", { class: `plot ${className}` }, drawing, card.element);
-  let reachable = [];
+  let [reachable, pointed] = [[], undefined];
 
   function draw() {
     const { clientWidth: width, clientHeight: height } = element;
@@ -34,8 +33,8 @@ export function dotPlot(className, description, arrange) {
     reachable = dots.filter(({ kind }) => kind !== "faint");
     const layers = ["faint", "settled", "fresh"].map((kind) => dotLayer(dots, kind));
     ruler.font = `12px ${getComputedStyle(element).fontFamily}`;
-    fill(drawing, background, layers, dotLabels(reachable, bounds, mostLabels), ring);
-    point(undefined);
+    patch(picture, background, layers, dotLabels(reachable, bounds, mostLabels));
+    point(reachable.find(({ event }) => event.id === pointed?.event.id));
   }
 
   function nearest(pointer) {
@@ -49,12 +48,12 @@ export function dotPlot(className, description, arrange) {
   }
 
   function point(dot) {
+    pointed = dot;
     element.classList.toggle("pointing", Boolean(dot));
     if (!dot) return card.hide();
     const { event, x, y, radius } = dot;
-    for (const [name, value] of Object.entries({ cx: x, cy: y, r: radius + 2.5 }))
-      ring.setAttribute(name, value);
-    const since = event.firstTime === null ? "" : ` since ${formatMoment(event.firstTime)}`;
+    setAttributes(ring, { cx: x, cy: y, r: radius + 2.5 });
+    const since = isTimed(event) ? `, first report ${formatMoment(positionOf(event))}` : "";
     card.show(x, y, quoted("b", {}, titleOf(event)), html("span", {}, counted(event.size, "post") + since));
   }
 
@@ -62,7 +61,7 @@ export function dotPlot(className, description, arrange) {
   drawing.addEventListener("pointerleave", () => point(undefined));
   drawing.addEventListener("click", (click) => {
     const dot = !click.target.closest("a") && nearest(click);
-    if (dot) location.hash = eventAddress(dot.event.id);
+    if (dot) location.hash = dot.href;
   });
   onWidth(element, draw);
   return { element, draw };
@@ -99,7 +98,7 @@ function dotLabels(dots, bounds, most) {
         x > left + across || left > x + width || y > top + down || top > y + height,
     );
   const labels = [];
-  for (const { event, x, y, radius } of tried) {
+  for (const { event, href, x, y, radius } of tried) {
     const name = shortName(event);
     const width = ruler.measureText(name).width + 4;
     const box = [
@@ -113,7 +112,7 @@ function dotLabels(dots, bounds, most) {
     if (!box || !name) continue;
     taken.push(box);
     const text = svg("text", { x: box[0] + width / 2, y: box[1] + 12, "text-anchor": "middle" }, name);
-    if (labels.push(svg("a", { href: eventAddress(event.id), class: "label" }, text)) >= most) break;
+    if (labels.push(svg("a", { href, class: "label", "data-key": `dot ${event.id}` }, text)) >= most) break;
   }
   return labels;
 }

@@ -18,6 +18,13 @@ export const formatDay = dates(DATE).format;
 export const formatDate = dates({ ...DATE, year: "numeric" }).format;
 export const formatMoment = dates({ ...DATE, ...CLOCK }).format;
 
+export const formatFullMoment = dates({ ...DATE, ...CLOCK, year: "numeric" }).format;
+// A citation travels, so it has the zone of a briefing and not the reader's.
+export const formatCitedMoment = dates({
+  ...{ ...DATE, ...CLOCK, year: "numeric", second: "2-digit" },
+  ...{ timeZone: "UTC", timeZoneName: "short" },
+}).format;
+
 export function formatSpan(from, to) {
   const [first, last] = [formatDate(from), formatDate(to)];
   if (first === last) return `${first}, ${formatClock(from)} to ${formatClock(to)}`;
@@ -31,8 +38,16 @@ export function zoneName() {
     : `times in ${zone}`;
 }
 
+export function nounFor(count, noun) {
+  return count === 1 ? noun : `${noun.replace(/y$/, "ie")}s`;
+}
+
 export function counted(count, noun) {
-  return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+  return `${formatNumber(count)} ${nounFor(count, noun)}`;
+}
+
+export function capitalised(word) {
+  return word.charAt(0).toUpperCase() + word.slice(1);
 }
 
 export function formatDuration(length) {
@@ -58,7 +73,7 @@ function namer(type) {
   };
 }
 
-const countryName = namer("region");
+export const countryName = namer("region");
 export const languageName = namer("language");
 
 export function placeName([name, country]) {

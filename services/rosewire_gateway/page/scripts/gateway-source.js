@@ -24,8 +24,8 @@ async function ask(name, parameters = {}) {
 
 export const gatewaySource = {
   events: (since) => ask("events", { since }),
-  story: (id) => ask("story", { id }),
-  posts: (id, order, page) => ask("posts", { id, order, page }),
+  story: (subject) => ask("story", subject),
+  posts: (subject, wanted) => ask("posts", { ...subject, ...wanted }),
   search: async (q, stream, category) => noteSpellings(q, await ask("search", { q, stream, category })),
   searchPosts: async (id, q, page) => noteSpellings(q, await ask("search-posts", { id, q, page })),
   pulse: () => ask("pulse"),

@@ -37,7 +37,7 @@ function tokenForm(retry) {
   );
 }
 
-/** A button that floats over the page and offers news, so that nothing moves until the reader asks. */
+/** A button that floats over the page and offers the rows that have come since a list was drawn. */
 export function newsButton(onclick) {
   const element = button("", onclick, { class: "primary news", hidden: true });
   const offer = (text) => {

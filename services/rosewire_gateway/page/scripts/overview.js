@@ -1,34 +1,43 @@
-// The front page: a summary, the time axis, and the events as a list or a map.
-import { isTimed } from "./catalogue.js";
-import { controls } from "./controls.js";
-import { button, fill, html } from "./dom.js";
-import { eventList } from "./event-list.js";
-import { eventMap } from "./event-map.js";
-import { counted, formatNumber, formatPosition, formatSpan, zoneName } from "./format.js";
+// The front page: a summary, the stories in time and on the map, and their list.
+import { titleOf } from "./catalogue.js";
+import { controls, narrow } from "./controls.js";
+import { html, patch, setAttributes } from "./dom.js";
+import { counted } from "./format.js";
 import { explanation, newsButton, notice } from "./notices.js";
-import { overviewAddress } from "./route.js";
-import { periodOf, select, storiesOf } from "./selection.js";
-import { leadOf } from "./stories.js";
-import { extent, timePlot } from "./time-plot.js";
+import { mapHint, noEvents, plotHint, summary, tally } from "./overview-words.js";
+import { watched } from "./preferences.js";
+import { leadsAddress } from "./route.js";
+import { FILTERS, areaOf, periodOf, select, spellArea } from "./selection.js";
+import { storyList } from "./story-list.js";
+import { timePlot } from "./time-plot.js";
+import { watchlistPanel } from "./watchlist.js";
+import { WorldMap } from "./world-map.js";
 
 // A change of order further down is not worth offering.
 const WATCHED_ROWS = 10;
-const FILTERS = ["q", "category", "status", "hours", "size", "stream", "from", "to"];
+const NO_SEARCH = { asked: "", found: new Map(), remark: "" };
 
 export class Overview {
   #source;
   #catalogue;
   #choices = {};
-  #search = { found: new Map(), remark: "" };
-  #shown = [];
-  #top = "";
-  #list = null;
+  #search = NO_SEARCH;
+  #searches = 0;
+  #isWaiting = false;
+  // The row of each event when the list was last ordered, and the choices for which that was.
+  #rows = new Map();
+  #orderedFor = "";
   #summary = html("header", { class: "summary" });
   #plotHint = html("p", { class: "hint" });
+  #mapHint = html("p", { class: "hint" });
   #tally = html("p", { class: "tally", role: "status" });
   #body = html("div", { class: "results" });
+  #watchlist = watchlistPanel();
+  #map = new WorldMap({ onArea: (area) => this.#chooseArea(area) });
+  #mapPanel = html("div", { class: "map-panel" }, this.#map.element, this.#mapHint);
   #news = newsButton(() => {
-    this.#choose({});
+    this.#orderedFor = "";
+    this.draw();
     scrollTo(0, 0);
   });
   #plot;
@@ -37,9 +46,18 @@ export class Overview {
 
   constructor(source, catalogue) {
     [this.#source, this.#catalogue] = [source, catalogue];
-    this.#plot = timePlot(catalogue, ([from, to]) => this.#choose({ from: `${from}`, to: `${to}` }));
-    this.#controls = controls(catalogue, (changed) => this.#choose(changed));
-    this.#tools = html("div", {}, this.#plot.element, this.#plotHint, this.#controls.element, this.#tally);
+    this.#plot = timePlot(catalogue, ([from, to]) => narrow({ from, to, day: "", until: "" }));
+    this.#controls = controls(catalogue);
+    const plotPanel = html("div", { class: "chart-panel" }, this.#plot.element, this.#plotHint);
+    this.#tools = html(
+      "div",
+      { class: "tools" },
+      this.#controls.searchRow,
+      this.#watchlist.element,
+      this.#controls.filterRow,
+      html("div", { class: "pictures" }, plotPanel, this.#mapPanel),
+      this.#tally,
+    );
     this.element = html(
       "div",
       { class: "overview" },
@@ -50,161 +68,111 @@ export class Overview {
     );
   }
 
-  get address() {
-    return overviewAddress(this.#choices);
-  }
-
   async show(choices) {
     this.#choices = choices;
-    const search = await this.#searchPosts(choices);
-    if (this.#choices !== choices) return;
-    this.#search = search;
-    this.#draw();
+    // On a live system, an earlier answer may quote a post that has since been deleted.
+    if (this.#catalogue.live || this.#search.asked !== searchFor(choices)) await this.refresh();
+    else this.#finish(this.#search, ++this.#searches);
   }
 
-  /** The catalogue has changed. */
-  refresh() {
-    if (!this.#shown.length) return this.#draw();
-    const results = select(this.#catalogue, this.#choices, this.#search.found);
-    this.#list?.refresh();
-    if (!this.#plot.element.matches(":hover, :focus-within")) this.#drawPlot(results);
-    const seen = new Set(this.#shown.map(({ event }) => event.id));
-    const arrived = results.filter(({ event }) => !seen.has(event.id)).length;
-    const hasChanged = results.length !== this.#shown.length || this.#topOf(results) !== this.#top;
-    this.#news.offer(arrived ? `Show ${counted(arrived, "new event")}` : hasChanged && "Show the latest");
+  async refresh() {
+    const turn = ++this.#searches;
+    this.#isWaiting = this.#search.asked !== searchFor(this.#choices);
+    setAttributes(this.#body, { "aria-busy": `${this.#isWaiting}` });
+    this.#finish(this.#choices.q ? await this.#searchPosts(this.#choices) : NO_SEARCH, turn);
   }
 
-  /** Sums up what the first rows would say. */
-  #topOf(results) {
-    const stories = storiesOf(results, this.#catalogue, this.#choices).slice(0, WATCHED_ROWS);
-    const said = ({ id, title, category, place }) => [id, title, category, place];
-    return JSON.stringify(stories.map((story) => [said(story.results[0].event), story.results.length]));
+  #finish(search, turn) {
+    // An answer to the present choices is as good as the latest one, if none has come yet.
+    if (turn !== this.#searches && !(this.#isWaiting && search.asked === searchFor(this.#choices))) return;
+    [this.#search, this.#isWaiting] = [search, false];
+    setAttributes(this.#body, { "aria-busy": "false" });
+    this.draw();
   }
 
-  #choose(changed) {
-    const choices = { ...this.#choices, ...changed };
-    if (this.element.isConnected) history.replaceState(null, "", overviewAddress(choices));
-    this.show(choices);
-  }
-
-  async #searchPosts({ q, stream, category }) {
-    if (!q) return { found: new Map(), remark: "" };
+  async #searchPosts(choices) {
+    const asked = searchFor(choices);
     try {
-      const { matches, whole } = await this.#source.search(q, stream, category);
+      const { matches, whole } = await this.#source.search(choices.q, choices.stream, choices.category);
       const found = new Map(matches.map((match) => [match[0].id, match]));
-      return { found, remark: whole ? "" : "Not every post was searched." };
+      return { asked, found, remark: whole ? "" : "Not every post was searched." };
     } catch (error) {
       const reason =
         error.status === 400
           ? "Very common words, links and emoji cannot be looked up in posts."
           : explanation(error);
-      return { found: new Map(), remark: `Only titles and keywords were searched. ${reason}` };
+      return { asked, found: new Map(), remark: `Only titles and keywords were searched. ${reason}` };
     }
   }
 
-  #draw() {
+  // A bout of zooming is one step in the history.
+  #chooseArea(area) {
+    narrow({ area: spellArea(area) }, { amends: Boolean(area && this.#choices.area) });
+  }
+
+  draw() {
+    if (this.#isWaiting) return;
     const [catalogue, choices] = [this.#catalogue, this.#choices];
-    const results = (this.#shown = select(catalogue, choices, this.#search.found));
+    const selection = select(catalogue, choices, this.#search.found);
+    const listed = this.#keepOrder(selection.stories);
     const isEmpty = (this.#tools.hidden = this.#summary.hidden = !catalogue.events.size);
-    this.#top = this.#topOf(results);
-    this.#news.offer(null);
-    this.#list = null;
-    if (isEmpty) return fill(this.#body, noEvents(catalogue));
-    fill(this.#summary, summary(catalogue));
-    this.#drawPlot(results);
-    this.#explainPlot();
-    this.#controls.show(choices);
-    this.#drawTally(results);
-    if (!results.length) {
-      fill(this.#body, notice("No events match", html("p", {}, "Try fewer words, or clear the filters.")));
-    } else if (choices.view === "map") {
-      fill(
-        this.#body,
-        eventMap(
-          results.map(({ event }) => event),
-          catalogue,
-        ),
-      );
-    } else {
-      this.#list = eventList(storiesOf(results, catalogue, choices), catalogue);
-      fill(this.#body, this.#list.elements);
+    if (isEmpty) return patch(this.#body, noEvents(catalogue));
+    const hasPlaces = catalogue.countries.length > 0;
+    this.element.dataset.panel = choices.panel ?? "";
+    patch(this.#summary, summary(catalogue));
+    this.#controls.show(choices, hasPlaces);
+    this.#watchlist.draw();
+    patch(this.#tally, tally(selection, catalogue, choices, this.#search.remark));
+    const advice = html("p", {}, "Try fewer words, or clear the filters.");
+    patch(
+      this.#body,
+      listed.length ? storyList(listed, catalogue, choices) : notice("No events match", advice),
+    );
+    this.#mapPanel.hidden = !hasPlaces;
+    this.#drawPictures(selection);
+  }
+
+  /** Gives the stories that were listed, in the order they had, and offers the others. */
+  #keepOrder(stories) {
+    const orderedFor = JSON.stringify([
+      ["order", ...FILTERS].map((name) => this.#choices[name]),
+      [...watched.all],
+    ]);
+    const rowOf = ({ results }) =>
+      results
+        .flatMap(({ event }) => [event.id, ...event.formerIds])
+        .reduce((first, id) => Math.min(first, this.#rows.get(id) ?? Infinity), Infinity);
+    const placed = stories.map((story) => [rowOf(story), story]).filter(([row]) => row < Infinity);
+    if (orderedFor !== this.#orderedFor || !placed.length || !this.#catalogue.live) {
+      const rows = stories.flatMap(({ results }, row) => results.map(({ event }) => [event.id, row]));
+      [this.#rows, this.#orderedFor] = [new Map(rows), orderedFor];
+      this.#news.offer(null);
+      return stories;
     }
+    const listed = placed.sort((a, b) => a[0] - b[0]).map(([, story]) => story);
+    const waiting = stories.length - listed.length;
+    const hasMoved = listed.slice(0, WATCHED_ROWS).some((story, row) => story !== stories[row]);
+    this.#news.offer(waiting ? `Show ${counted(waiting, "new story")}` : hasMoved && "Show the latest order");
+    return listed;
   }
 
-  #drawPlot(results) {
-    const events = [...this.#catalogue.events.values()];
-    this.#plot.show(
-      events,
-      results.map(({ event }) => event),
-      periodOf(this.#choices),
-    );
-  }
-
-  #explainPlot() {
-    const events = [...this.#catalogue.events.values()];
-    const untimed = events.filter((event) => !isTimed(event)).length;
-    const place =
-      untimed === events.length
-        ? "These posts have no times, so the axis counts posts. Each dot is an event where it"
-        : "Each dot is an event at the time it";
-    const left =
-      untimed && untimed < events.length ? ` Not shown: ${counted(untimed, "event")} without times.` : "";
-    fill(
-      this.#plotHint,
-      `${place} peaked: the higher, the more posts. Active ones are red. Drag across to zoom in.${left}`,
-    );
-  }
-
-  #drawTally(results) {
-    const period = periodOf(this.#choices);
-    const timed = [...this.#catalogue.events.values()].some(isTimed);
-    const peaked = period
-      ? ` that peaked between ${period.map((end) => formatPosition(end, timed)).join(" and ")}`
-      : "";
-    const clear = () => this.#choose(Object.fromEntries(FILTERS.map((name) => [name, ""])));
-    const text = `Found ${counted(results.length, "event")}${peaked}. ${this.#search.remark} `;
-    fill(
-      this.#tally,
-      FILTERS.some((name) => this.#choices[name]) && [
-        text,
-        button("Clear filters", clear, { class: "plain" }),
-      ],
-    );
+  #drawPictures({ stories, anywhere }) {
+    const matching = stories.flatMap(({ results }) => results.map(({ event }) => event));
+    this.#plot.show([...this.#catalogue.events.values()], matching, periodOf(this.#choices));
+    patch(this.#plotHint, plotHint(this.#catalogue));
+    const points = anywhere.filter(({ results }) => results[0].event.place).map(pointOf);
+    this.#map.draw(points, areaOf(this.#choices));
+    patch(this.#mapHint, mapHint(anywhere.length, points.length));
   }
 }
 
-function summary(catalogue) {
-  const { events, total, live } = catalogue;
-  const all = [...events.values()];
-  const stories = new Set(all.map((event) => leadOf(event, catalogue))).size;
-  const times = all.filter(isTimed).flatMap((event) => [event.firstTime ?? event.lastTime, event.lastTime]);
-  const posts = all.reduce((sum, { size }) => sum + size, 0);
-  const facts = [
-    stories < all.length && `in ${formatNumber(stories)} ${stories === 1 ? "story" : "stories"}`,
-    times.length && formatSpan(...extent(times)),
-    `${counted(posts, "post")} about them`,
-    times.length && zoneName(),
-  ];
-  const which = live ? "most recently active" : "most important";
-  return [
-    html("h1", { tabindex: -1 }, counted(total, "event")),
-    html("p", {}, facts.filter(Boolean).join(" · ")),
-    total > all.length &&
-      html("p", { class: "partial" }, `This page holds only the ${formatNumber(all.length)} ${which}.`),
-  ];
+function searchFor({ q, stream, category }) {
+  return q ? JSON.stringify([q, stream, category]) : "";
 }
 
-function noEvents({ live }) {
-  const reason =
-    "An event shows up when several people start posting about the same thing, more than they usually do.";
-  return live
-    ? notice("No events yet", html("p", {}, `${reason} This page will update by itself.`))
-    : notice(
-        "No events were found",
-        html(
-          "p",
-          {},
-          `${reason} Nothing in these posts stood out in that way. A larger file, or a longer period, may help.`,
-        ),
-      );
+function pointOf({ results }) {
+  const [{ event }] = results;
+  const [, , lat, lon] = event.place;
+  const size = results.reduce((sum, result) => sum + result.event.size, 0);
+  return { id: event.id, title: titleOf(event), lat, lon, size, href: leadsAddress(event) };
 }

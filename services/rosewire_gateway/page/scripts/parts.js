@@ -1,151 +1,159 @@
 // Small pieces that several views show.
-import { html, quoted, svg } from "./dom.js";
-import { counted, formatMoment, formatNumber, languageName, placeName } from "./format.js";
-import { eventAddress, overviewAddress } from "./route.js";
+import { isTimed, positionOf, titleOf } from "./catalogue.js";
+import { button, html, quoted, svg } from "./dom.js";
+import { capitalised, counted, formatFullMoment, formatMoment, placeName, zoneName } from "./format.js";
+import { marks } from "./matching.js";
+import { eventAddress } from "./route.js";
+import { watchedRanges } from "./watching.js";
 
-export const STATUSES = {
-  new: ["New", "Spotted in the last half hour"],
-  active: ["Active", "People are still posting about it"],
-  quiet: ["Quiet", "Nobody has posted about it lately"],
-  ended: ["Ended", "Quiet for so long that it is no longer followed"],
+// The liveliest comes first.
+const STATUSES = {
+  new: "Spotted in the last half hour",
+  active: "People are still posting about it",
+  quiet: "Nobody has posted about it lately",
+  ended: "Quiet for so long that it is no longer followed",
 };
-const LONG_POST = 700;
+const TYPING_PAUSE_MS = 250;
+const MAX_QUERY_CHARACTERS = 500;
 
-export function statusBadge(status, isLive) {
-  const [label, meaning] = STATUSES[status];
-  const title = isLive ? meaning : `${meaning}, as of the last post read`;
-  return html("span", { class: `status ${status}`, title }, label);
+/** Shows the status of the liveliest of these events. */
+export function statusBadge(events, catalogue) {
+  const statuses = new Set(events.map((event) => catalogue.status(event)));
+  const status = Object.keys(STATUSES).find((each) => statuses.has(each));
+  const title = catalogue.live ? STATUSES[status] : `${STATUSES[status]}, as of the last post read`;
+  return html("span", { class: `status ${status}`, title }, capitalised(status));
 }
 
-export function titleOf(event) {
-  return event.title || event.keywords.join(", ") || "Untitled event";
+/** Gives a text as nodes, with the query's words and the watchlist's marked. */
+export function marked(text, query) {
+  const ranges = [...(query ? marks(query, text) : []), ...watchedRanges(text)].sort((a, b) => a[0] - b[0]);
+  const nodes = [];
+  let done = 0;
+  for (const [start, end, phrase] of ranges) {
+    if (end <= done) continue;
+    const from = Math.max(start, done);
+    nodes.push(text.slice(done, from), html("mark", { class: phrase && "watched" }, text.slice(from, end)));
+    done = end;
+  }
+  return [...nodes, text.slice(done)];
 }
 
-export function categoryName(category) {
-  return category[0].toUpperCase() + category.slice(1);
+export function quotedAndMarked(tag, attributes, text, query) {
+  return quoted(tag, attributes, text, marked(text, query));
 }
 
-// "Other" tells a reader nothing, so it gets no label.
-export function categoryTag({ category }) {
-  return category !== "other" && html("span", { class: "category" }, categoryName(category));
+/** Says how an event stands, what kind it is, and where. "Other" tells a reader nothing, so it gets no label. */
+export function kickerTags(event, events, catalogue, query) {
+  const { category, place, stream } = event;
+  return [
+    statusBadge(events, catalogue),
+    category !== "other" && html("span", { class: "category" }, capitalised(category)),
+    place && quotedAndMarked("bdi", { class: "place" }, placeName(place), query),
+    catalogue.streams.length > 1 &&
+      quoted("bdi", { class: "stream", title: "The feed it was found in" }, stream),
+  ];
 }
 
-export function streamTag(event, catalogue) {
-  const isOneOfMany = catalogue.streams.length > 1;
-  return isOneOfMany && quoted("bdi", { class: "stream", title: "The feed it was found in" }, event.stream);
+export function timeElement(time) {
+  const title = `${formatFullMoment(time)}, ${zoneName()}`;
+  return html("time", { datetime: new Date(time).toISOString(), title }, formatMoment(time));
 }
 
-function timeElement(time, meaning) {
-  const exact = new Date(time).toISOString();
-  return html("time", { datetime: exact, title: `${meaning} at ${exact}` }, formatMoment(time));
+/** An event from before there were first reports, or whose first report was deleted, has its earliest post's time. */
+export function timeLabel(event) {
+  return event.reportTime === null ? "Earliest post" : "First report";
 }
 
-// Not the earliest post's time, as a stray post can come days before the news.
-export function spottedTime({ detectTime }) {
-  return detectTime !== null && timeElement(detectTime, "Spotted");
-}
-
-export function wordList(words, areLinks = false) {
-  const chip = (word) =>
-    areLinks ? quoted("a", { href: overviewAddress({ q: word }) }, word) : quoted("bdi", {}, word);
-  return html(
-    "ul",
-    { class: "words" },
-    words.map((word) => html("li", {}, chip(word))),
+export function labelledTime(event) {
+  return (
+    isTimed(event) && html("span", { class: "when" }, `${timeLabel(event)} `, timeElement(positionOf(event)))
   );
 }
 
-/** Says where it happened, whom it names and in which languages, as far as those are known. */
-export function particulars({ place, names, languages }) {
-  const listed = (texts) => texts.map((text, index) => [index > 0 && ", ", quoted("bdi", {}, text)]);
-  const items = [
-    ["Place", place ? [placeName(place)] : []],
-    ["Names", names],
-    ["Languages", languages.map(languageName)],
-  ].filter(([, texts]) => texts.length);
-  const item = ([label, texts]) =>
-    html("div", { class: label.toLowerCase() }, html("dt", {}, label), html("dd", {}, listed(texts)));
-  return items.length > 0 && html("dl", { class: "particulars" }, items.map(item));
+export function sourcesOf(count) {
+  return count > 1 ? counted(count, "source") : "one source only";
 }
 
 /** Makes a list's item that links to an event. */
-export function eventItem(event, catalogue) {
+export function eventItem(event, { href = eventAddress(event), query, isCurrent } = {}) {
   return html(
     "li",
-    {},
-    quoted("a", { href: eventAddress(event.id) }, titleOf(event)),
+    { "data-key": `event ${event.id}` },
+    quotedAndMarked("a", { href, "aria-current": isCurrent && "page" }, titleOf(event), query),
     html(
       "p",
       { class: "byline" },
-      html("span", {}, counted(event.size, "post")),
-      spottedTime(event),
+      labelledTime(event),
+      html("span", { class: "count" }, counted(event.size, "post")),
       event.place && quoted("bdi", {}, placeName(event.place)),
-      event.languages.length > 0 && html("span", {}, languageName(event.languages[0])),
-      streamTag(event, catalogue),
     ),
   );
 }
 
 export function sparkline(volume) {
   const [width, height] = [132, 36];
-  const drawing = svg("svg", {
-    class: "sparkline",
-    viewBox: `0 0 ${width} ${height}`,
-    "aria-hidden": "true",
-  });
-  if (!volume) return drawing;
-  const counts = [0, ...volume.counts, 0];
-  const peak = Math.max(...counts);
+  const counts = [0, ...(volume?.counts ?? []), 0];
+  const peak = Math.max(...counts, 1);
   const points = counts.map(
     (count, index) =>
-      `${(index * width) / (counts.length - 1)},${height - 1 - (count / peak) * (height - 3)}`,
+      `${((index * width) / (counts.length - 1)).toFixed(1)},${(height - 1 - (count / peak) * (height - 3)).toFixed(1)}`,
   );
-  drawing.append(svg("path", { d: `M${points.join("L")}` }));
-  return drawing;
-}
-
-export function figure(count, noun) {
-  return html(
-    "span",
-    { class: "figure" },
-    html("b", {}, formatNumber(count)),
-    ` ${noun}${count === 1 ? "" : "s"}`,
+  return svg(
+    "svg",
+    { class: "sparkline", viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" },
+    volume && svg("path", { d: `M${points.join("L")}` }),
   );
 }
 
-export function postText(text) {
-  if (!text) return html("p", { class: "text deleted" }, "This post has been deleted.");
-  if (text.length <= LONG_POST) return quoted("p", { class: "text" }, text);
-  return html(
-    "details",
-    { class: "long" },
-    html("summary", {}, quoted("span", { class: "text" }, `${text.slice(0, LONG_POST).toWellFormed()}…`)),
-    quoted("p", { class: "text" }, text),
-  );
+/** Makes a button that shows one choice, and takes it back. */
+export function chip(content, action, onclick) {
+  return button(content, onclick, { class: "chip", "aria-label": action });
 }
 
-/** Links to a post where it was published, if its address is a web page's. The link shows where it leads. */
-function postLink(url) {
-  const address = /^https?:\/\//i.test(url ?? "") && URL.canParse(url) && new URL(url);
-  const attributes = { class: "original", href: address.href, target: "_blank", rel: "noopener noreferrer" };
-  return address && html("a", attributes, `Open on ${address.host}`);
+/**
+ * Makes a search box that calls `search(words, amends)` when typing pauses. All of one bout of typing is one step in
+ * the history. `onEnter` is given the promise of the search for what was in the box at that moment.
+ */
+export function searchBox(label, attributes, search, onEnter) {
+  let [pause, isTyping, amends] = [null, false, false];
+  function submit() {
+    clearTimeout(pause);
+    isTyping = false;
+    const done = search(element.value.trim(), amends);
+    amends = true;
+    return done;
+  }
+  const element = html("input", {
+    type: "search",
+    dir: "auto",
+    placeholder: label,
+    "aria-label": label,
+    maxlength: MAX_QUERY_CHARACTERS,
+    ...attributes,
+    onfocus: () => (amends = false),
+    // A pause that ended after the reader had moved on would change the next view's address.
+    onblur: () => isTyping && element.isConnected && submit(),
+    oninput() {
+      clearTimeout(pause);
+      isTyping = true;
+      pause = setTimeout(() => element.isConnected && submit(), TYPING_PAUSE_MS);
+    },
+    onkeydown(press) {
+      if (press.key !== "Enter" || press.isComposing) return;
+      press.preventDefault();
+      const done = submit();
+      onEnter?.(done);
+    },
+  });
+  function show(words = "") {
+    if (isTyping || element.value.trim() === words) return;
+    element.value = words;
+    amends = false;
+  }
+  return { element, show };
 }
 
-export function byline([id, , author, time, url], ...more) {
-  return html(
-    "p",
-    { class: "byline", title: `Post ${id}` },
-    time !== null && timeElement(time, "Posted"),
-    author && quoted("bdi", { class: "author" }, author),
-    more,
-    postLink(url),
-  );
-}
-
-export function postItem(post) {
-  return html("li", { class: "post" }, byline(post), postText(post[1]));
-}
-
-export function section(heading, hint, ...content) {
-  return html("section", {}, html("h2", {}, heading), hint && html("p", { class: "hint" }, hint), content);
+export function section(className, heading, hint, ...content) {
+  const title = html("h2", {}, heading);
+  return html("section", { class: className }, title, hint && html("p", { class: "hint" }, hint), content);
 }

@@ -14,11 +14,11 @@ export function leadOf(event, catalogue) {
   return id;
 }
 
-/** Gives the other events of this one's story: the lead, and then the best first. */
-export function storyMates(event, catalogue) {
+/** Gives the events of this one's story: the lead, and then the best first. */
+export function storyEvents(event, catalogue) {
   const lead = leadOf(event, catalogue);
   return [...catalogue.events.values()]
-    .filter((other) => other.id !== event.id && leadOf(other, catalogue) === lead)
+    .filter((other) => leadOf(other, catalogue) === lead)
     .sort((a, b) => (b.id === lead) - (a.id === lead) || b.score - a.score);
 }
 
@@ -35,10 +35,21 @@ export function gatherStories(results, catalogue, combine) {
     if (result.event.id === lead && (result.isAbout || !group[0]?.isAbout)) group.unshift(result);
     else group.push(result);
   }
-  return Array.from(groups.values(), (own) => ({
+  return Array.from(groups, ([lead, own]) => ({
+    lead,
     results: own,
     rank: own.map(({ rank }) => rank).reduce(combine),
   })).sort((a, b) => b.results[0].isAbout - a.results[0].isAbout || b.rank - a.rank);
+}
+
+/** Gives the events of each story, by the id of its lead. */
+export function eventsByStory(catalogue) {
+  const groups = new Map();
+  for (const event of catalogue.events.values()) {
+    const lead = leadOf(event, catalogue);
+    if (!groups.get(lead)?.push(event)) groups.set(lead, [event]);
+  }
+  return groups;
 }
 
 /** Adds up events' volumes, in no more steps than a sparkline can show. */

@@ -1,9 +1,10 @@
 // All events on a time axis. Dragging across it zooms in on a period.
 import { countLines, linearScale, timeAxis } from "./axis.js";
-import { isTimed, peakPosition } from "./catalogue.js";
+import { isTimed, positionOf } from "./catalogue.js";
 import { html, svg } from "./dom.js";
 import { dotKind, dotPlot } from "./dot-plot.js";
 import { MINUTE } from "./format.js";
+import { leadsAddress } from "./route.js";
 import { pointerPlace } from "./tooltip.js";
 
 const LEAST_DRAG = 8;
@@ -22,12 +23,12 @@ export function timePlot(catalogue, onPeriod) {
   let x;
 
   function arrange(width, height) {
-    const peaks = new Map(all.map((event) => [event, peakPosition(event)]));
+    const positions = new Map(all.map((event) => [event, positionOf(event)]));
     const shown = all.filter(
-      (event) => !period || (period[0] <= peaks.get(event) && peaks.get(event) <= period[1]),
+      (event) => !period || (period[0] <= positions.get(event) && positions.get(event) <= period[1]),
     );
-    const times = Float64Array.from(shown, (event) => peaks.get(event)).sort();
-    const [first, last] = period ?? mainStretch(times);
+    const times = Float64Array.from(shown, (event) => positions.get(event)).sort();
+    const [first, last] = period ? boundedPeriod(period, times) : mainStretch(times);
     const margin = Math.max((last - first) * 0.03, MINUTE);
     const [hasEarlier, hasLater] = [times[0] < first, times.at(-1) > last];
     x = linearScale(first - margin, last + margin, LEFT + hasEarlier * SIDING, width - hasLater * SIDING);
@@ -42,9 +43,10 @@ export function timePlot(catalogue, onPeriod) {
       .sort((a, b) => b.score - a.score)
       .map((event) => ({
         event,
+        href: leadsAddress(event),
         kind: isChosen.has(event.id) ? dotKind(catalogue.status(event)) : "faint",
         radius: shrink * (3 + 5 * Math.sqrt(event.size / largest)),
-        x: across(peaks.get(event)),
+        x: across(positions.get(event)),
         y: y(event.size),
       }));
     const rounds = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7].flatMap((power) =>
@@ -65,7 +67,7 @@ export function timePlot(catalogue, onPeriod) {
       background,
       dots,
       bounds: { left: LEFT, right: width, bottom: floor },
-      mostLabels: Math.floor(width / 80),
+      mostLabels: Math.floor(width / 70),
     };
   }
 
@@ -78,6 +80,11 @@ export function timePlot(catalogue, onPeriod) {
       if (all.length) plot.draw();
     },
   };
+}
+
+/** A period that is open at its start begins with the first of the sorted times. */
+function boundedPeriod([first, last], times) {
+  return [Number.isFinite(first) ? first : (times[0] ?? last), last];
 }
 
 /** All of the sorted times, unless a few stragglers would squeeze the rest into a corner. */

@@ -1,7 +1,7 @@
-// One event's posts over time, with its developments marked by number.
+// A story's posts over time, with its developments marked by number. A bar leads to its posts.
 import { countLines, linearScale, roundUp, timeAxis } from "./axis.js";
 import { volumeEnd } from "./catalogue.js";
-import { fill, html, onWidth, svg } from "./dom.js";
+import { html, onWidth, patch, setAttributes, svg } from "./dom.js";
 import { ONE_POST, counted, formatDuration, formatNumber, formatPosition } from "./format.js";
 import { pointerPlace, tooltip } from "./tooltip.js";
 
@@ -15,12 +15,68 @@ export function describeStep({ step }, timed) {
     : `There are no times, so each bar spans ${counted(step / ONE_POST, "post")} of the feed.`;
 }
 
-/** A mark is `{ number, position }`, and `onMark` is given the number of the one chosen. */
-export function volumeChart(timed, onMark) {
-  const drawing = svg("svg", { role: "group", "aria-label": "Posts over time" });
+/**
+ * A mark is `{ number, position }`. `onMark` is given the number of the one chosen, and `onBar` the position
+ * at which the chosen bar starts.
+ */
+export function volumeChart(onMark, onBar) {
+  const [picture, cursor] = [svg("g"), svg("rect", { class: "cursor" })];
+  const surface = svg("rect", {
+    class: "surface",
+    role: "slider",
+    tabindex: 0,
+    "aria-label": "Time. Enter shows the posts from then on.",
+    "aria-valuemin": 0,
+    onpointermove: (pointer) => point(barAt(pointer)),
+    onpointerleave: leave,
+    onfocus: () => point(pointed),
+    onblur: leave,
+    onclick: (click) => onBar(startOf(barAt(click))),
+    onkeydown(press) {
+      const last = volume.counts.length - 1;
+      const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, Home: -last, End: last };
+      if (press.key === "Enter") onBar(startOf(pointed));
+      else if (press.key in steps) point(pointed + steps[press.key]);
+      else return;
+      press.preventDefault();
+    },
+  });
+  const drawing = svg("svg", { role: "group", "aria-label": "Posts over time" }, cursor, surface, picture);
   const card = tooltip();
   const element = html("div", { class: "plot volume" }, drawing, card.element);
-  let [volume, marks, x] = [null, [], null];
+  let [volume, timed, marks, x, pointed] = [null, true, [], null, 0];
+
+  const within = (index) => Math.min(Math.max(index, 0), volume.counts.length - 1);
+  const startOf = (index) => volume.start + within(index) * volume.step;
+  const barAt = (pointer) =>
+    Math.floor((x.invert(pointerPlace(pointer, element)[0]) - volume.start) / volume.step);
+  const barWords = () => [
+    counted(volume.counts[within(pointed)], "post"),
+    `from ${formatPosition(startOf(pointed), timed)}`,
+  ];
+
+  function describe() {
+    const [left, right] = [x(startOf(pointed)), x(startOf(pointed) + volume.step)];
+    setAttributes(cursor, { x: left, width: right - left });
+    setAttributes(surface, {
+      "aria-valuemax": volume.counts.length - 1,
+      "aria-valuenow": within(pointed),
+      "aria-valuetext": barWords().join(" "),
+    });
+  }
+
+  function point(index) {
+    pointed = within(index);
+    describe();
+    element.classList.add("pointing");
+    const [posts, when] = barWords();
+    card.show(x(startOf(pointed)), 3 * MARK_RADIUS, html("b", {}, posts), html("span", {}, when));
+  }
+
+  function leave() {
+    element.classList.remove("pointing");
+    card.hide();
+  }
 
   function draw() {
     const { clientWidth: width, clientHeight: height } = element;
@@ -36,8 +92,14 @@ export function volumeChart(timed, onMark) {
       count ? `M${x(start + index * step)},${y(0)}V${Math.min(y(count), y(0) - 1.5)}h${bar}V${y(0)}z` : "",
     );
     const line = roundUp(peak / 5);
-    fill(
-      drawing,
+    // So that the chart shrinks to fit a sheet of paper, for which it is not drawn again.
+    setAttributes(drawing, { viewBox: `0 0 ${width} ${height}` });
+    const band = { y: y(peak), height: y(0) - y(peak) };
+    setAttributes(cursor, band);
+    setAttributes(surface, { ...band, x: x.start, width: x.end - x.start });
+    describe();
+    patch(
+      picture,
       countLines(
         [1, 2, 3, 4, 5].map((times) => times * line).filter((count) => count <= peak),
         x,
@@ -53,24 +115,11 @@ export function volumeChart(timed, onMark) {
     );
   }
 
-  drawing.addEventListener("pointermove", (pointer) => {
-    const [left, top] = pointerPlace(pointer, element);
-    const index = x ? Math.floor((x.invert(left) - volume.start) / volume.step) : -1;
-    if (volume?.counts[index] === undefined || pointer.target.closest(".mark")) return card.hide();
-    const when = formatPosition(volume.start + index * volume.step, timed);
-    card.show(
-      left,
-      top,
-      html("b", {}, counted(volume.counts[index], "post")),
-      html("span", {}, `from ${when}`),
-    );
-  });
-  drawing.addEventListener("pointerleave", card.hide);
   onWidth(element, draw);
   return {
     element,
-    show(newVolume, newMarks) {
-      [volume, marks] = [newVolume, newMarks.filter(({ position }) => position !== null)];
+    show(newVolume, isTimed, newMarks) {
+      [volume, timed, marks] = [newVolume, isTimed, newMarks.filter(({ position }) => position !== null)];
       draw();
     },
   };
@@ -102,6 +151,7 @@ function markButton(group, onMark) {
     "g",
     {
       class: "mark",
+      "data-key": `mark ${group.first}`,
       role: "button",
       tabindex: 0,
       "aria-label": `Go to development ${group.first}`,

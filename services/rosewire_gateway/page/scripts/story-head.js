@@ -1,0 +1,86 @@
+// The top of a story's page: what is known now.
+import { isTimed, positionOf, titleOf } from "./catalogue.js";
+import { html } from "./dom.js";
+import { capitalised, formatFullMoment, formatMoment, formatNumber, zoneName } from "./format.js";
+import { kickerTags, quotedAndMarked, section, sourcesOf, timeLabel } from "./parts.js";
+import { postItem, postParts } from "./posts.js";
+
+/** `events` are those that the page is about. */
+export function headline(head, events, details, catalogue) {
+  const sources = events.reduce((most, event) => Math.max(most, event.sources), head.sources);
+  const isStory = details.eventCount > 1;
+  const facts = [
+    isTimed(head) && [timeLabel(head), formatFullMoment(positionOf(head))],
+    details.lastTime !== null && ["Latest post", formatFullMoment(details.lastTime)],
+    ["Posts", formatNumber(details.size)],
+    // One voice may report several events, so their sources cannot be added up.
+    sources > 0 && [
+      "Sources",
+      formatNumber(sources) + (isStory ? "+" : ""),
+      "Independent voices that report it",
+    ],
+    isStory && ["Events", formatNumber(details.eventCount)],
+  ];
+  const fact = ([name, value, title]) => html("div", { title }, html("dt", {}, name), html("dd", {}, value));
+  return [
+    html(
+      "p",
+      { class: "kicker" },
+      kickerTags(head, events, catalogue),
+      isTimed(head) && html("span", { class: "zone" }, capitalised(zoneName())),
+    ),
+    quotedAndMarked("h1", { tabindex: -1 }, titleOf(head)),
+    html("dl", { class: "facts" }, facts.filter(Boolean).map(fact)),
+  ];
+}
+
+export function reportedFigures({ figures }) {
+  const list = html("ul", { class: "ledger" }, figures.map(figureItem));
+  return (
+    figures.length > 0 &&
+    section("reported", "Reported figures", "What posts say now. It may be wrong.", list)
+  );
+}
+
+function figureItem({ kind, value, sources, post, earlier }) {
+  const replaced = ([before, voices, time]) =>
+    html(
+      "li",
+      {},
+      html("b", {}, formatNumber(before)),
+      ` (${sourcesOf(voices)}${time === null ? "" : `, ${formatMoment(time)}`})`,
+    );
+  return html(
+    "li",
+    { "data-key": `figure ${kind}`, class: sources < 2 && "unconfirmed" },
+    html(
+      "p",
+      { class: "value" },
+      html("b", {}, formatNumber(value)),
+      html("span", {}, ` ${kind} `),
+      html("small", {}, sourcesOf(sources)),
+    ),
+    html(
+      "div",
+      { class: "evidence" },
+      post && postParts(post),
+      earlier.length > 0 &&
+        html(
+          "div",
+          { class: "earlier" },
+          html("span", {}, "Earlier: "),
+          html("ol", {}, earlier.map(replaced)),
+        ),
+    ),
+  );
+}
+
+export function firstReport({ firstReport: report, firstPost }) {
+  const post = report ?? firstPost;
+  const [heading, hint] = report
+    ? ["First report", "The first post that says what happened."]
+    : ["Earliest post", "No post that says what happened has been picked out."];
+  return (
+    post && section("first-report", heading, hint, html("ul", { class: "posts" }, postItem(post, "first")))
+  );
+}
