@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain, count, islice
@@ -113,7 +113,18 @@ def to_frame(
     if table not in _COLUMNS or library not in ("polars", "pandas"):
         raise UserError(f"the tables are {', '.join(_COLUMNS)}, and the libraries are polars and pandas")
     kinds = {name: kind for name, (kind, _) in _COLUMNS[table].items()}
-    rows = list(_rows(Path(folder), table))
+    return frame_of(kinds, list(_rows(Path(folder), table)), library)
+
+
+def records_frame(table: FlatTable, records: Iterable[Record], library: Literal["polars", "pandas"]) -> Any:
+    """Makes a table of records that are as JSON gives them. For stories, they come from `story_record`."""
+    columns = _COLUMNS[table]
+    rows = [[_value(record, kind, keys) for kind, keys in columns.values()] for record in records]
+    return frame_of({name: kind for name, (kind, _) in columns.items()}, rows, library)
+
+
+def frame_of(kinds: dict[str, type], rows: list[Any], library: Literal["polars", "pandas"]) -> Any:
+    """Makes a data frame whose columns have these names and types, even if it has no rows."""
     if library == "pandas":
         import pandas
 
@@ -190,11 +201,11 @@ def _rows(folder: Path, table: FlatTable) -> Iterator[list[Any]]:
 
     columns = _COLUMNS[table].values()
     if table == "stories":
-        return (row(_story_record(story)) for story in to_stories(read_table(folder, "events", to_event)))
+        return (row(story_record(story)) for story in to_stories(read_table(folder, "events", to_event)))
     return read_table(folder, table, row)
 
 
-def _story_record(story: Story) -> Record:
+def story_record(story: Story) -> Record:
     """Gives the lead's record, with the totals of the whole story in place of its own."""
     lead = replace(
         story.lead, size=story.size, score=story.score, first_time=story.first_time, last_time=story.last_time

@@ -99,28 +99,30 @@ def _check_event(db: sqlite3.Connection, number: int, survivor: int, earlier: _F
     if not versions:
         return earlier
     latest, details = versions[max(versions)], read_details(db, number)
-    words: Words = dict.fromkeys(word for node in details.tree for word in node.words)
-    words |= dict.fromkeys(name for each in versions.values() for name in each.names)
-    for each in (details, *versions.values()):
-        words |= {keyword.word: keyword.term for keyword in (*each.words, *each.keywords)}
-
-    _strike_off(words, [(0, post.text, "") for each in versions.values() for post in quoted_posts(each)])
+    words = shown_words([details, *versions.values()])
+    strike_off(words, [(0, post.text, "") for each in versions.values() for post in quoted_posts(each)])
     witnesses: set[int] = set()
     for step, posts in enumerate(_standing_posts(db, survivor, earlier.witnesses)):
-        witnesses |= _strike_off(words, posts)
+        witnesses |= strike_off(words, posts)
         dropped = frozenset(zlib.crc32(word.encode()) for word in words)
         # A word that was dropped before can have come back only in the latest posts.
         if not words or (step and dropped <= earlier.dropped):
             break
     if words:
         for place, version in versions.items():
-            _drop(version, words)
+            drop_shown(version, words)
             rewrite_change(db, place, Change(event=version))
         details.keywords.extend(latest.keywords)
-        _drop(details, words)
+        drop_shown(details, words)
         write_details(db, [(number, details)])
         ask_for_purge(db)
     return _Findings(frozenset(witnesses), dropped)
+
+
+def shown_words(versions: Sequence[Event]) -> Words:
+    words: Words = dict.fromkeys(word for each in versions for node in each.tree for word in node.words)
+    words |= dict.fromkeys(name for each in versions for name in each.names)
+    return words | {word.word: word.term for each in versions for word in (*each.words, *each.keywords)}
 
 
 def _standing_posts(
@@ -139,7 +141,7 @@ def _standing_posts(
             yield some
 
 
-def _strike_off(words: Words, posts: Sequence[tuple[int, str, str]]) -> set[int]:
+def strike_off(words: Words, posts: Sequence[tuple[int, str, str]]) -> set[int]:
     """Removes the words that these posts have, as written or by term. Gives a post's number for each."""
     texts, terms = [f"{text.casefold()}\n" for _, text, _ in posts], [f"{own} " for _, _, own in posts]
     (all_texts, text_ends), (all_terms, term_ends) = (
@@ -167,7 +169,7 @@ def _find_whole(word: str, text: str) -> int:
     return place
 
 
-def _drop(event: Event, words: Collection[str]) -> None:
+def drop_shown(event: Event, words: Collection[str]) -> None:
     drop_words(event, words)
     event.names[:] = [name for name in event.names if name not in words]
     if not event.posts:
