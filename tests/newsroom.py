@@ -1,12 +1,17 @@
 """A small day of news for the page to show, with something of every kind."""
 
+from contextlib import contextmanager
+
 import numpy as np
 
 from gateway_messages import START_MS, development, event, event_posts, post
 from rosewire_gateway.page.report import write_report
+from rosewire_gateway.queries.latest_run import LatestRun
+from rosewire_gateway.server import GatewayServer
 from rosewire_gateway.store.bulk import BulkWriter
 from rosewire_shared.settings.detection import DetectionSettings
-from rosewire_shared.v1.event_pb2 import Event, TreeNode
+from rosewire_shared.settings.gateway import GatewaySettings
+from rosewire_shared.v1.event_pb2 import Event
 from rosewire_shared.v1.feeds_pb2 import Deletion
 
 HOUR_S = 3600
@@ -30,15 +35,8 @@ def told(event_id, posts, score=1, direction=None, **fields):
 
 
 def day_of_news():
-    tree = [
-        TreeNode(parent=-1, size=75, words=["flood", "venice"]),
-        TreeNode(parent=0, size=50, words=["water"]),
-        TreeNode(parent=1, size=30, words=["basilica"]),
-        TreeNode(parent=1, size=20, words=["gondola"]),
-        TreeNode(parent=0, size=25, words=["tide"]),
-    ]
     return [
-        *told("flood", FLOOD, 50, 0, size=75, tree=tree, status=Event.ENDED, category="DISASTER"),
+        *told("flood", FLOOD, 50, 0, size=75, status=Event.ENDED, category="DISASTER"),
         *told("tide", TIDE, 99, merged_into="flood"),
         *told("barrier", BARRIER, 20, 0, category="POLITICS"),
         *told("quake-中文", QUAKE, 30, category="DISASTER"),
@@ -59,6 +57,29 @@ def write_run(folder, messages, **limits):
             database.add(message)
     write_report(folder / "rosewire.db", folder / "report.html", **limits)
     return folder / "report.html"
+
+
+@contextmanager
+def serving(report):
+    """The address of a server on the report's folder, as `rosewire serve` makes it."""
+    with (
+        LatestRun(report.with_name("rosewire.db"), lambda: None) as store,
+        GatewayServer(store, GatewaySettings(port=0)) as server,
+    ):
+        yield server.url
+
+
+def listed_posts(page):
+    return page.locator(".all-posts .text")
+
+
+def copied(page, button):
+    """Presses a button, and gives what it put on the clipboard."""
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("document.getElementById('toast').replaceChildren()")
+    button.click()
+    page.locator("#toast", has_text="copied").wait_for()
+    return page.evaluate("navigator.clipboard.readText()")
 
 
 def titles(page):

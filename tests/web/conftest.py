@@ -1,11 +1,10 @@
+from contextlib import ExitStack
+
 import pytest
 from playwright.sync_api import expect
 
 from chromium import headless_chromium
-from newsroom import day_of_news, write_run
-from rosewire_gateway.queries.store import Store
-from rosewire_gateway.server import GatewayServer
-from rosewire_shared.settings.gateway import GatewaySettings
+from newsroom import day_of_news, serving, write_run
 
 expect.set_options(timeout=30_000)
 
@@ -35,11 +34,8 @@ def report(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def served(report):
-    with (
-        Store(report.with_name("rosewire.db")) as store,
-        GatewayServer(store, GatewaySettings(port=0)) as server,
-    ):
-        yield server.url
+    with serving(report) as url:
+        yield url
 
 
 @pytest.fixture(params=["report", "served"])
@@ -47,3 +43,20 @@ def address(request):
     """Both must show the same."""
     where = request.getfixturevalue(request.param)
     return where if request.param == "served" else where.as_uri()
+
+
+@pytest.fixture(params=["report", "served"])
+def address_of(request, tmp_path):
+    """Writes a run of some messages, and gives its address. A later run takes the folder and the address over."""
+    with ExitStack() as opened:
+        urls = []
+
+        def address_of(messages):
+            report = write_run(tmp_path, messages)
+            if not urls:
+                urls.append(
+                    opened.enter_context(serving(report)) if request.param == "served" else report.as_uri()
+                )
+            return urls[0]
+
+        yield address_of

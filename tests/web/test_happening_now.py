@@ -1,35 +1,24 @@
-from contextlib import ExitStack
-
 import pytest
 from playwright.sync_api import expect
 
 from gateway_messages import post
-from newsroom import HOUR_S, titles, told, write_run
-from rosewire_gateway.queries.store import Store
-from rosewire_gateway.server import GatewayServer
-from rosewire_shared.settings.gateway import GatewaySettings
+from newsroom import HOUR_S, titles, told
 
 NOW_S = 20 * HOUR_S
 
 
-@pytest.fixture(params=["report", "served"])
-def open_run(request, page, tmp_path):
+@pytest.fixture
+def open_run(page, address_of):
     """Opens "Happening now" on a run of these stories. Each is a title, its posts' seconds and a score."""
-    with ExitStack() as opened:
 
-        def open_run(stories):
-            messages = []
-            for number, (title, seconds, score) in enumerate(stories):
-                posts = [post(f"{number}-{n}", title, second) for n, second in enumerate(seconds)]
-                messages += told(f"e{number}", posts, score)
-            report = write_run(tmp_path, messages)
-            address = report.as_uri()
-            if request.param == "served":
-                store = opened.enter_context(Store(report.with_name("rosewire.db")))
-                address = opened.enter_context(GatewayServer(store, GatewaySettings(port=0))).url
-            page.goto(f"{address}#/?order=now")
+    def open_run(stories):
+        messages = []
+        for number, (title, seconds, score) in enumerate(stories):
+            posts = [post(f"{number}-{n}", title, second) for n, second in enumerate(seconds)]
+            messages += told(f"e{number}", posts, score)
+        page.goto(f"{address_of(messages)}#/?order=now")
 
-        yield open_run
+    return open_run
 
 
 def trickling(hours_old):

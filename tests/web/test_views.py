@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from gateway_messages import development, post
-from newsroom import BARRIER, FLOOD, MATCH, QUAKE, STRIKE, titles, told, write_run
+from newsroom import BARRIER, FLOOD, MATCH, QUAKE, STRIKE, day_of_news, listed_posts, titles, told, write_run
 
 RANKED = [posts[0].text for posts in (FLOOD, QUAKE, BARRIER, MATCH, STRIKE)]
 # Spacing widens whichever fonts the machine has. The page's policy allows no style element.
@@ -30,7 +30,7 @@ def test_the_overview_ranks_filters_and_searches(page, address):
     page.goto(address)
     expect(titles(page)).to_have_text(RANKED)
     expect(page.locator(".events .status")).to_have_text(["Ended", "Quiet", "Quiet", "New", "Active"])
-    expect(page.locator(".figures").first).to_have_text("75 posts3 developments")
+    expect(page.locator(".figures").first).to_have_text("75 posts")
     expect(page.get_by_text("Not shown: 1 event without times")).to_be_visible()
 
     page.get_by_label("Order").select_option("now")
@@ -75,7 +75,7 @@ def test_a_merged_id_leads_to_the_whole_story(page, address):
     expect(page.locator("h1")).to_have_text(FLOOD[0].text)
     expect(page.get_by_text("turned out to be part of this one")).to_be_visible()
     expect(page.locator(".story .text")).to_have_text(
-        [FLOOD[0].text, "High tide covers the square", FLOOD[40].text, "This post has been deleted."]
+        ["High tide covers the square", FLOOD[40].text, "This post has been deleted."]
     )
     page.get_by_label("Go to development 2").click()
     expect(page.locator("#development-2")).to_be_focused()
@@ -91,9 +91,6 @@ def test_a_merged_id_leads_to_the_whole_story(page, address):
     page.get_by_label("Order of posts").select_option("newest")
     expect(posts.first).to_have_text(FLOOD[-1].text)
 
-    expect(page.locator(".thread:visible bdi")).to_have_text(["flood, venice", "water", "tide"])
-    page.locator("summary", has_text="water").click()
-    expect(page.locator(".thread", has_text="gondola")).to_be_visible()
     expect(page.locator(".related a")).to_have_text([BARRIER[0].text])
     page.locator(".related a").click()
     expect(page).to_have_title(f"{BARRIER[0].text} · Rosewire")
@@ -111,78 +108,67 @@ def test_an_event_without_times_shows_none(page, address):
     assert not re.search(r"1970|Jan|NaN|null", page.inner_text("main"))
 
 
-def test_the_keyboard_reaches_an_event_and_comes_back_to_the_same_place(page, report):
-    page.goto(report.as_uri())
-    expect(titles(page)).to_have_count(5)
-    page.keyboard.press("/")
-    page.keyboard.type("venice")
-    expect(titles(page)).to_have_count(2)
-    for key in ("Enter", "j", "Enter"):
-        page.keyboard.press(key)
-    expect(page.get_by_role("heading", level=1, name=BARRIER[0].text)).to_be_focused()
-    page.keyboard.press("Escape")
-    expect(titles(page).locator("a").last).to_be_focused()
-    expect(titles(page)).to_have_count(2)
-
-
-def middle(label):
-    box = label.bounding_box()
-    return complex(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-
-
-def test_dragging_zooms_the_time_axis_and_the_map_puts_related_events_together(page, report):
-    page.goto(report.as_uri())
-    expect(page.locator(".over-time .label")).to_have_count(4)
-    box = page.locator(".over-time").bounding_box()
-    page.mouse.move(box["x"] + box["width"] * 0.25, box["y"] + 20)
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] * 0.8, box["y"] + 20, steps=3)
-    page.mouse.up()
-    expect(titles(page)).to_have_text([QUAKE[0].text, BARRIER[0].text])
-    page.get_by_text("Clear filters").click()
-
-    page.get_by_role("button", name="Map").click()
-    labels = page.locator(".map .label")
-    expect(labels).to_have_count(5)
-    flood, *others = map(middle, labels.all())
-    assert min(others, key=lambda other: abs(other - flood)) == others[1]
-    labels.nth(1).click()
-    expect(page.locator("h1")).to_have_text(QUAKE[0].text)
+def awkward_news():
+    arabic = post("ar", "@news_desk_international https://example.org/a فاز الفريق بالمباراة النهائية", 0)
+    tall = post("tall", "Top" + "\nline" * 300, 1, url=f"https://{'long' * 15}.example.org/1")
+    blank = post("blank", "Above" + "\n" * 300 + "below", 2)
+    english = post("en", "مبروك is what the fans of the winning team are saying", 3)
+    known = {
+        "first_report": tall,
+        "figures": [
+            {"kind": "INJURED", "value": 123456, "sources": 1, "post": tall, "earlier": [{"value": 5}]}
+        ],
+        "place": {"name": "Llanfairpwllgwyngyllgogerychwyrndrobwll", "country": "GB", "lat": 53, "lon": -4},
+        "languages": ["ar", "en"],
+    }
+    posts = [arabic, tall, blank, english]
+    return [
+        *day_of_news(),
+        *told("odd", posts, 99, **known),
+        development("odd", tall),
+        *told("part", MATCH[:1], story="odd"),
+    ]
 
 
 @pytest.mark.parametrize("width", [340, 840])
-def test_no_view_runs_off_a_narrow_screen_however_wide_the_fonts(page, report, width):
+def test_no_view_runs_off_a_narrow_screen_however_wide_the_fonts(page, address_of, width):
     page.set_viewport_size({"width": width, "height": 700})
-    for view in ("", "#/?view=map", "#/event?id=flood", "#/event?id=match"):
+    address = address_of(awkward_news())
+    panels = [f"#/?open=odd&panel={panel}" for panel in ("filters", "chart", "map", "watchlist")]
+    for view in (*panels, "#/event?id=flood&thread=*", "#/story?id=odd", "#/event?id=part"):
         page.goto("about:blank")
-        page.goto(report.as_uri() + view)
-        expect(page.locator(".axis")).to_be_visible()
+        page.goto(address + view)
+        expect(page.locator(".events h2, .all-posts .text").first).to_be_visible()
         for spacing in ("0", "0.2em", "0.6em"):
             page.evaluate(WIDEN_FONTS, spacing)
             assert page.evaluate(RIGHT_EDGE) <= width, (view, spacing)
 
 
-def test_a_phone_in_the_dark_shows_arabic_from_the_right(page, report):
+def test_a_phone_in_the_dark_shows_arabic_from_the_right_and_keeps_tall_posts_short(page, address_of):
     page.set_viewport_size({"width": 340, "height": 700})
     page.emulate_media(color_scheme="dark")
-    page.goto(f"{report.as_uri()}#/event?id=match")
+    page.goto(f"{address_of(awkward_news())}#/event?id=odd")
     expect(page.locator("h1")).to_have_css("direction", "rtl")
-    expect(page.locator(".all-posts .text").first).to_have_css("direction", "rtl")
+    expect(listed_posts(page).first).to_have_css("direction", "rtl")
+    expect(listed_posts(page).last).to_have_css("direction", "ltr")
     expect(page.locator("html")).to_have_css("background-color", "rgb(22, 21, 24)")
+    posts = page.locator(".all-posts .post")
+    assert max(each.bounding_box()["height"] for each in posts.all()) < 400
+    posts.locator("summary").click()
+    assert posts.nth(1).bounding_box()["height"] > 3000
 
 
 def test_posts_stay_text_and_the_report_loads_nothing(page, tmp_path):
     markup = "</script><!--<script><img src=x onerror=alert(1)> $script \u2028\x00 &amp;lt;"
     said = post(markup, markup, 0, markup)
-    tree = [{"parent": -1, "size": 1, "words": [markup]}]
-    messages = told(markup, [said], keywords=[{"word": markup}], tree=tree)
+    messages = told(markup, [said], keywords=[{"word": markup}], first_report=said)
     report = write_run(tmp_path, [*messages, development(markup, said), *told("other", MATCH, 0)])
     loaded = []
     page.on("request", lambda request: loaded.append(request.url))
     page.goto(report.as_uri())
     titles(page).first.click()
     expect(page.locator(".all-posts .text")).to_have_count(1)
-    for place in ("h1", ".stream", ".story .text", ".typical .text", ".thread bdi", ".words a"):
+    for place in ("h1", ".stream", ".story .text", ".typical .text", ".first-report .text", ".words a"):
         assert page.locator(place).text_content() == markup
     expect(page.locator("img")).to_have_count(0)
     assert loaded == [report.as_uri()]
@@ -205,8 +191,9 @@ def test_a_report_stays_within_its_size_and_says_what_it_leaves_out(page, tmp_pa
     assert 0.5 * limit < report.stat().st_size - bare.stat().st_size <= limit
 
     page.goto(report.as_uri())
-    expect(page.locator("h1")).to_have_text("201 events")
-    expect(page.locator(".partial")).to_have_text(re.compile(r"holds only the \d+ most important"))
+    expect(page.locator(".partial")).to_have_text(
+        re.compile(r"holds only the \d+ most important of 201 events")
+    )
     page.get_by_text("Show more").click()
     expect(titles(page).nth(40).locator("a")).to_be_focused()
     titles(page).first.click()

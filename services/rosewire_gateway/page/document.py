@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 _FOLDER = files("rosewire_gateway.page")
-_STYLES = ("base", "header", "health", "overview", "plots", "event", "posts", "print")
+_STYLES = ("base", "header", "health", "overview", "plots", "map", "event", "posts", "print")
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";\n', re.MULTILINE)
 _ENCODER = msgspec.json.Encoder()
 _EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|class|const) (\w+))", re.MULTILINE)

@@ -11,7 +11,7 @@ const LABEL_CHARACTERS = 24;
 // Names keep clear of this many of the first dots, and may cover lesser ones.
 const DOTS_AVOIDED = 250;
 // Further down the ranks, a gap is better than a name.
-const TRIES_A_LABEL = 3;
+const TRIES_A_LABEL = 5;
 const ruler = document.createElement("canvas").getContext("2d");
 
 /**

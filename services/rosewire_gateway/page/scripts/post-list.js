@@ -144,11 +144,13 @@ export class PostList {
   }
 
   #tally(head, details, choices) {
-    const { rows, hasMore, total } = this.#listed;
+    const { rows, hasMore, total, unshown } = this.#listed;
     if (this.#problem) return null;
     if (choices.find) {
-      const order = details.eventCount > 1 ? "event by event" : "the latest first";
-      return `Found ${hasMore ? "over " : ""}${counted(rows.length, "post")}${rows.length > 1 ? `, ${order}` : ""}.`;
+      const found = total === null ? `over ${counted(rows.length, "post")}` : counted(total, "post");
+      const order = details.eventCount > 1 && rows.length > 1 ? ", event by event" : "";
+      const left = unshown > 0 ? ` This report has no room for the text of ${formatNumber(unshown)}.` : "";
+      return `Found ${found}${order}.${left}`;
     }
     const undo = (name, label) => chip(label, `${label}: remove`, () => choose({ [name]: "", shown: "" }));
     const thread = details.threads.find((each) => threadName(each) === choices.thread);

@@ -1,4 +1,5 @@
 // Fetching as many of a story's posts as its page lists.
+import { positionOf } from "./catalogue.js";
 
 // The most that a source gives at once.
 const LARGEST_PAGE = 200;
@@ -16,23 +17,35 @@ export async function listPosts(source, subject, wanted, count) {
   return { ...page, rows, hasMore: rows.length < page.total };
 }
 
-/** Searches these events' posts, one event after another. Gives `{ rows, hasMore, events }`, with each row's event. */
+/**
+ * Searches these events' posts, one event after another. Gives `{ rows, events, hasMore, total, unshown }`, with each
+ * row's event. `total` is null until the last event is reached. A report lacks the text of the `unshown` posts.
+ */
 export async function findPosts(source, events, query, count) {
-  let searched = events;
+  let waiting = [...events];
   if (events.length > 1) {
     const found = new Set((await source.search(query)).matches.map(([{ id }]) => id));
-    searched = events.filter(({ id }) => found.has(id));
+    waiting = events.filter(({ id }) => found.has(id)).sort((a, b) => positionOf(a) - positionOf(b));
   }
   const [rows, owners] = [[], []];
-  for (const event of searched) {
-    let page = null;
+  let [total, unshown] = [0, 0];
+  while (waiting.length && rows.length <= count) {
+    const event = waiting.shift();
+    let answer = { next: null };
     do {
-      const answer = await source.searchPosts(event.id, query, page);
+      answer = await source.searchPosts(event.id, query, answer.next);
       rows.push(...answer.rows);
       owners.push(...answer.rows.map(() => event));
-      page = answer.next;
-    } while (page && rows.length <= count);
-    if (rows.length > count) break;
+    } while (answer.next && rows.length <= count);
+    total += answer.total;
+    unshown += answer.total - (answer.held ?? answer.total);
   }
-  return { rows: rows.slice(0, count), hasMore: rows.length > count, events: owners };
+  const hasMore = rows.length > count;
+  return {
+    rows: rows.slice(0, count),
+    events: owners,
+    hasMore,
+    total: waiting.length ? null : total,
+    unshown,
+  };
 }
