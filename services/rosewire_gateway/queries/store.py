@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +13,13 @@ from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from rosewire_gateway.queries.filters import add_functions
+from rosewire_gateway.queries.post_events import PostEvents
 from rosewire_gateway.queries.thesaurus import Thesaurus, load_thesaurus
-from rosewire_gateway.store.schema import DATABASE_NAME, connect
+from rosewire_gateway.store.schema import DATABASE_NAME, connect, remembered_analysis
 from rosewire_gateway.store.upgrades import VERSION, copy_upgraded, version_of
 from rosewire_shared.closable import Closable
-from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.text.analyser import Analyser, Analysis
+from rosewire_shared.text.words import Words
 
 # No query runs longer, whatever its deadline: an open read keeps deleted text in the log.
 MAX_QUERY_S = 10.0
@@ -59,7 +60,8 @@ class Store(Closable):
         self.origin: str = facts.get("origin", "")
         self.identity: int = facts.get("identity", zlib.crc32(self.origin.encode()))
         self.is_live = "identity" in facts
-        detection = DetectionSettings.model_validate_json(facts.get("analysis", "{}"))
+        self.post_events = PostEvents()
+        detection = remembered_analysis(self._connections[0])
         self._analyser = Analyser(detection.dictionary, detection.stop_words)
         self._analyser_lock = threading.Lock()
 
@@ -92,6 +94,10 @@ class Store(Closable):
     def analyse(self, text: str) -> Analysis:
         with self._analyser_lock:
             return self._analyser.analyse([text])
+
+    def words_of(self, texts: Sequence[str]) -> Words:
+        with self._analyser_lock:
+            return self._analyser.words_of(texts)
 
     def close(self) -> None:
         """Closes the connections, once the readings in progress have ended."""

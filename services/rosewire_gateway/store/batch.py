@@ -8,6 +8,7 @@ from itertools import chain, compress, islice, repeat
 
 import numpy as np
 
+from rosewire_gateway.store.abbreviations import with_abbreviations
 from rosewire_gateway.store.columns import EventColumns
 from rosewire_gateway.store.details import write_details
 from rosewire_gateway.store.documents import document, spaced_terms
@@ -244,7 +245,11 @@ class Batch:
         rows = np.frombuffer(packed_rows, ROW)
         untimed = (rows["flags"] & UNTIMED).tolist()
         terms = spaced_terms(texts, np.frombuffer(packed_tokens, TOKEN), rows["tokens"])
-        [(first,)] = self._db.execute("SELECT ifnull(max(number), 0) + 1 FROM posts")
+        terms = with_abbreviations(terms, texts)
+        [(first,)] = self._db.execute(
+            """SELECT coalesce(max(number), (SELECT value FROM facts WHERE name = 'expired_until'), 0) + 1
+            FROM posts"""
+        )
         numbers = range(first, first + len(ids))
         shown: list[str | None] = list(texts)
         credited: list[str | None] = list(authors)

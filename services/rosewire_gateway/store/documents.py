@@ -18,7 +18,7 @@ _UNSPACED_RANGES = ((0x3041, 0x30FA), (0x30FC, 0x30FF), (0x3400, 0x9FFF), (0x200
 UNSPACED_RUN = re.compile("[" + "".join(f"{chr(low)}-{chr(high)}" for low, high in _UNSPACED_RANGES) + "]+")
 _EDGES = np.array([(low, high + 1) for low, high in _UNSPACED_RANGES]).ravel()
 # A token between runs, so that no phrase spans two.
-_GAP = "x"
+GAP = "x"
 
 
 def spell_terms(terms: Array | Sequence[int]) -> str:
@@ -31,7 +31,7 @@ def document(terms: str, text: str) -> str:
     if text.isascii() or not (runs := UNSPACED_RUN.findall(text)):
         return terms
     # Replacing the empty string puts a space around every character.
-    return terms + _GAP.join(runs).replace("", " ")[:-1]
+    return terms + GAP.join(runs).replace("", " ")[:-1]
 
 
 def is_unspaced(texts: Sequence[str], tokens: Array, token_counts: Array) -> Array:
@@ -51,6 +51,6 @@ def is_unspaced(texts: Sequence[str], tokens: Array, token_counts: Array) -> Arr
 def spaced_terms(texts: Sequence[str], tokens: Array, token_counts: Array) -> list[str]:
     """Spells each text's terms, as `document` takes them."""
     kept = ~is_unspaced(texts, tokens, token_counts)
-    spelt = spell_terms(tokens["term"][kept])
+    spelt = spell_terms(tokens["term"][kept]) + " "
     bounds = (offsets_of(kept)[offsets_of(token_counts)] * _TERM_WIDTH).tolist()
     return [spelt[start:end] for start, end in pairwise(bounds)]

@@ -213,6 +213,11 @@ def remember_analysis(db: sqlite3.Connection, detection: DetectionSettings) -> N
     db.execute("REPLACE INTO facts VALUES ('analysis', ?)", (settings,))
 
 
+def remembered_analysis(db: sqlite3.Connection) -> DetectionSettings:
+    [(settings,)] = db.execute("SELECT ifnull((SELECT value FROM facts WHERE name = 'analysis'), '{}')")
+    return DetectionSettings.model_validate_json(settings)
+
+
 def remember_origin(db: sqlite3.Connection, origin: str) -> None:
     """Stores the name of the logs that were read. Offsets mean the same in two databases only if this name does."""
     db.execute("REPLACE INTO facts VALUES ('origin', ?)", (origin,))

@@ -15,7 +15,7 @@ _EVENT_TABLES = ("detail_rows", "log", "developments", "volumes", "deliveries", 
 def expire_posts(db: sqlite3.Connection, before_s: int) -> bool:
     """Drops some of the posts stored before that time, and says whether none is left.
 
-    Posts are numbered in the order they were stored.
+    Posts are numbered in the order they were stored, and no number is used twice.
     """
     expired = []
     for row in db.execute(
@@ -29,6 +29,7 @@ def expire_posts(db: sqlite3.Connection, before_s: int) -> bool:
         unindex(db, [post for post in expired if isinstance(post[-1], str)])
         db.execute("DELETE FROM posts WHERE number <= ?", (expired[-1][0],))
         db.execute("DELETE FROM post_references WHERE post <= ?", (expired[-1][0],))
+        db.execute("REPLACE INTO facts VALUES ('expired_until', ?)", (expired[-1][0],))
     return len(expired) < _EXPIRED_POSTS
 
 

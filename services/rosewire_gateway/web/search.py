@@ -1,47 +1,69 @@
-"""The dashboard's searches: for events, and within one event's posts."""
+"""The dashboard's searches: for events, and within one event's posts. Each answer lists the spellings to mark."""
 
+import json
 from collections.abc import Mapping
 
 from rosewire_gateway.page import catalogue
-from rosewire_gateway.page.story import post_row
+from rosewire_gateway.page.story import stored_post_row
 from rosewire_gateway.queries.events import find_event
-from rosewire_gateway.queries.paging import MAX_PAGE_SIZE
-from rosewire_gateway.queries.search import search_events, search_posts
+from rosewire_gateway.queries.expression import match_expression
+from rosewire_gateway.queries.filters import event_condition
+from rosewire_gateway.queries.matches import Matches
+from rosewire_gateway.queries.paging import Integer, decode_token, encode_token
+from rosewire_gateway.queries.posts import POST_COLUMNS
+from rosewire_gateway.queries.spellings import spellings_of
 from rosewire_gateway.queries.store import StoreReading
 from rosewire_shared.messages.categories import CATEGORIES
 from rosewire_shared.v1 import gateway_pb2 as api
 
 _POSTS_A_PAGE = 30
+_LISTED_POSTS = "json_each(?) CROSS JOIN posts ON posts.number = value"
 
 
 def events(reading: StoreReading, parameters: Mapping[str, str]) -> object:
-    """Searches for events, and gives pairs of an entry and, where one is known, a post with the words."""
-    category = parameters.get("category")
-    if (
-        category and category not in CATEGORIES
-    ):  # From a mistyped address, which matches nothing in a report too.
+    """Gives an entry for each event that has the words, with the first of its posts that has them, if any does."""
+    query, category = parameters.get("q", ""), parameters.get("category")
+    found = Matches(reading, match_expression(reading, query))
+    if category and category not in CATEGORIES:  # A mistyped address matches nothing, as in a report.
         return {"matches": [], "whole": True}
     wanted = api.EventFilter(
         stream=parameters.get("stream"), categories=[category.upper()] if category else []
     )
-    request = api.SearchEventsRequest(
-        query=parameters.get("q"), filter=wanted, words_only=True, page_size=MAX_PAGE_SIZE
+    ranked = found.ranked(event_condition(reading.db, wanted), limit=catalogue.MAX_EVENTS + 1)
+    numbers, firsts = [match.number for match in ranked[: catalogue.MAX_EVENTS]], found.first_posts()
+    rows = reading.db.execute(
+        f"SELECT posts.number, {POST_COLUMNS} FROM {_LISTED_POSTS}",
+        (json.dumps([firsts[number] for number in numbers if number in firsts]),),
     )
-    response = search_events(reading, request)
-    said = {result.event.id: post_row(result.post) for result in response.results if result.HasField("post")}
-    numbers = [find_event(reading, result.event.id).survivor for result in response.results]
+    said = {row[0]: stored_post_row(row[1:]) for row in rows}
+    matches = [
+        (entry, said.get(firsts.get(number))) for number, entry in catalogue.entries(reading.db, numbers)
+    ]
+    shown = [row[1] for row in said.values()]
+    shown += [text for entry, _ in matches for text in (entry.title, *entry.keywords, *entry.names)]
     return {
-        "matches": [(entry, said.get(entry.id)) for _, entry in catalogue.entries(reading.db, numbers)],
-        "whole": not response.next_page_token,
+        "matches": matches,
+        "whole": len(numbers) == len(ranked),
+        "spellings": spellings_of(reading, query, shown),
     }
 
 
 def posts(reading: StoreReading, parameters: Mapping[str, str]) -> object:
-    request = api.SearchPostsRequest(
-        query=parameters.get("q"),
-        event_id=parameters.get("id"),
-        page_size=_POSTS_A_PAGE,
-        page_token=parameters.get("page"),
-    )
-    response = search_posts(reading, request)
-    return {"rows": [post_row(each.post) for each in response.results], "next": response.next_page_token}
+    """Gives a page of an event's posts that have the words, the earliest first, and how many there are in all."""
+    query, page = parameters.get("q", ""), parameters.get("page")
+    event = find_event(reading, parameters.get("id", "")).survivor
+    numbers = Matches(reading, match_expression(reading, query)).posts_of(event)
+    after = decode_token(page, tuple[Integer, Integer], "page") if page else ()
+    rows = reading.db.execute(
+        f"""SELECT time_ms, posts.key, {POST_COLUMNS} FROM {_LISTED_POSTS}
+        {"WHERE (time_ms, posts.key) > (?, ?)" if after else ""}
+        ORDER BY time_ms, posts.key LIMIT {_POSTS_A_PAGE + 1}""",
+        (json.dumps(numbers.tolist()), *after),
+    ).fetchall()
+    shown = [stored_post_row(row[2:]) for row in rows[:_POSTS_A_PAGE]]
+    return {
+        "rows": shown,
+        "next": encode_token(rows[_POSTS_A_PAGE - 1][:2]) if len(rows) > _POSTS_A_PAGE else None,
+        "total": len(numbers),
+        "spellings": spellings_of(reading, query, [row[1] for row in shown]),
+    }
