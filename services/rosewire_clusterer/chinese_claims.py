@@ -24,7 +24,8 @@ _NUMBER = (
     r"(?P<after>[余餘多][万萬]?)? ?"
 )
 _HOW = "(?:已经|已經|已|不幸|确认|確認|证实|證實|当场|當場|仍然|仍|因灾|因災|不同程度|经?抢救无效){0,3}"
-_RISE = "(?:人数|人數|者|人员|人員)(?:已经|已經|已|上升|攀升|增加|修正|下调|[升增至到达達为為有共:]){0,4}"
+_FROM = "[从從由][0-9]{1,7}[人名]?"
+_RISE = f"(?:人数|人數|者|人员|人員)(?:已经|已經|已|{_FROM}|上升|攀升|增加|修正|下调|[升增至到达達为為有共:]){{0,4}}"
 _COUNTS = tuple(
     (kind, weight, re.compile(pattern))
     for kind, states in _STATES.items()
@@ -42,11 +43,13 @@ _MAGNITUDE = (
     re.compile(rf"(?:震级|震級|里氏|芮氏规模|芮氏規模|地震规模|地震規模)[为為达達:]?{_SIZE}(?![0-9])"),
 )
 _CUE = re.compile("|".join(CUES))
-_PARTIAL = re.compile("(?:其中|包括|新增|又|再|另|每)[^,;]{0,3}$")
+_PARTIAL = re.compile("(?:其中|包括|新增|又|再|另|每)[^,;]{0,3}$|(?:[无無]|[没沒]有|未造成|[并並]非|不是)$")
+_DENIAL = re.compile("不[实實]|失[实實]|不[属屬][实實]|假消息")
 _CULPRIT = re.compile("嫌|凶|兇|歹徒|恐怖|袭击|襲擊|枪手|槍手")
 _UNREAL = re.compile(
     "如果|假如|要是|假设|假設|万一|萬一|每年|每天|去年|年前|当年|當年|周年|週年|谣言|謠言|哈哈"
 )
+_CLAUSE_END = re.compile("[,;](?![0-9]{3})")
 _YEAR = re.compile("((?:18|19|20)[0-9]{2})年(?!以来|以來)")
 
 
@@ -56,6 +59,7 @@ def chinese_claims(sentence: str, year: int) -> Iterator[Claim]:
     sentence = unicodedata.normalize("NFKC", sentence)
     if _UNREAL.search(sentence) or any(int(named) < year for named in _YEAR.findall(sentence)):
         return
+    sentence = ",".join(clause for clause in _CLAUSE_END.split(sentence) if not _DENIAL.search(clause))
     for kind, weight, pattern in _COUNTS:
         for found in pattern.finditer(sentence):
             who = found.groupdict().get("who") or ""

@@ -12,31 +12,37 @@ from rosewire_shared.v1.event_pb2 import Figure
 STATE, VERB, STATE_OR_VERB, TOLL_NAME, WHOLE, DECIMAL = "SVBTNF"
 # The letters of the rest. Any other word is "w", a comma ",", a colon ":", a dash "-" and a plus "+".
 _LETTERS = {
-    **{
-        "onward": "o",
-        "articles": "e",
-        "ranges": "-",
-        "links": "l",
-        "helpers": "a",
-        "people": "p",
-        "groups": "g",
-    },
-    **{
-        "counts": "c",
-        "rises": "r",
-        "floors": "f",
-        "roughly": "q",
-        "hedges": "h",
-        "partial": "x",
-        "things": "u",
-    },
-    **{"unreal": "!", "since": "s", "quakes": "k", "scales": "m", "degrees": "d"},
+    "onward": "o",
+    "articles": "e",
+    "ranges": "-",
+    "links": "l",
+    "helpers": "a",
+    "people": "p",
+    "groups": "g",
+    "counts": "c",
+    "rises": "r",
+    "floors": "f",
+    "roughly": "q",
+    "hedges": "h",
+    "partial": "x",
+    "things": "u",
+    "unreal": "!",
+    "modals": "?",
+    "denials": "n",
+    "since": "s",
+    "quakes": "k",
+    "scales": "m",
+    "degrees": "d",
 }
 _MARKS = {",": ",", ":": ":", "-": "-", "–": "-", "+": "+", "%": "u", "$": "x", "£": "x", "€": "u", "°": "d"}
 _LONGEST_PHRASE = 4
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # A number that letters, a colon or a slash are attached to stays one word with them, and so is no number.
-_WORD = re.compile(r"[0-9]{1,3}(?: [0-9]{3}\b)+|[@#]?[^\W_]+(?:[.,:/](?<=[0-9].)[0-9]\w*)*|[-–,:;+%$£€°()|&]")
+# Neither is that of a road, such as I-95.
+_WORD = re.compile(
+    r"[0-9]{1,3}(?: [0-9]{3}\b)+|\b[a-z]-[0-9]+\b(?![.,][0-9])"
+    r"|[@#]?[^\W_]+(?:[.,:/](?<=[0-9].)[0-9]\w*)*|[-–,:;+%$£€°()|&]"
+)
 _WHOLE = re.compile("[0-9]{1,7}|[0-9]{1,3}(?:[., ][0-9]{3}){1,2}")
 _DECIMAL = re.compile("(m[wlbs]?)?([0-9][.,][0-9])(m[wl]?)?")
 
@@ -79,7 +85,7 @@ class Roles:
                     roles |= dict.fromkeys(forms.split("/"), Role(WHOLE, value=first + step * place))
         self._roles = {words: role._replace(words=words) for words, role in roles.items()}
         self._openers = {words.partition("_")[0] for words in roles if "_" in words}
-        self._conjunction = vocabulary.conjunction
+        self._conjunction, self._origins = vocabulary.conjunction, vocabulary.origins.split()
         self.numbers = frozenset(words for words, role in roles.items() if role.letter == WHOLE)
         # No claim is without one of these words.
         self.cues = frozenset(
@@ -103,7 +109,34 @@ class Roles:
                 roles += _unlisted(word)
             elif role.letter != WHOLE or not self._extends_number(roles, role):
                 roles.append(role)
-        return roles
+        return self._asserted(roles)
+
+    def _asserted(self, roles: list[Role]) -> list[Role]:
+        """Leaves out what the sentence denies, what it only foresees, and the 70 of "revised from 70 to 14"."""
+        kept: list[Role] = []
+        clause = part = 0  # Where the last clause began, and where its last "and" stands.
+        is_denied = False
+        for role in roles:
+            if role.letter == "?":
+                return kept[: max(clause, part)]
+            if role.letter == "n":
+                is_denied = True
+                del kept[clause:]
+            is_denied &= role.letter != ","
+            if not is_denied:
+                kept.append(role)
+            if role.letter == ",":
+                clause = len(kept)
+            elif role.words == self._conjunction:
+                part = len(kept)
+            elif role.letter == "l" and self._is_change(kept):
+                del kept[-3:-1]
+        return kept
+
+    def _is_change(self, roles: list[Role]) -> bool:
+        """Says whether the roles end as "rises from 12 to" does. Without the verb, that would be a range."""
+        is_span = len(roles) > 3 and roles[-3].words in self._origins and roles[-2].letter == WHOLE
+        return is_span and any(role.letter == "r" for role in roles[-7:])
 
     def _extends_number(self, roles: list[Role], word: Role) -> bool:
         """Makes a number word part of the number that the roles end with, if the two are one."""
@@ -137,5 +170,7 @@ def _unlisted(word: str) -> list[Role]:
         return [Role(WHOLE, value=int(re.sub("[., ]", "", word)), words=word)]
     if len(word) > 2 and word[0] in "m0123456789" and (found := _DECIMAL.fullmatch(word)):
         number = Role(DECIMAL, value=float(found[2].replace(",", ".")), words=word)
+        if found[3] == "m" and not found[1]:  # It may as well be metres or millions.
+            return [number, Role("M")]
         return [Role("m"), number] if found[1] or found[3] else [number]
     return [Role("w", words=word)]

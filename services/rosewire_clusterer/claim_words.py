@@ -23,6 +23,9 @@ class Vocabulary(NamedTuple):
     partial: str  # The number after them is an addition, a part or no count at all.
     things: str  # What else is counted or killed.
     unreal: str  # Their sentence reports no figure of this happening.
+    modals: str  # From their clause onwards, a sentence is about what may come.
+    denials: str  # Their clause gives a figure only to take it back.
+    origins: str  # They lead the number that a toll has moved from.
     since: str  # A year after them dates another happening than the figure's.
     quakes: str
     scales: str
@@ -69,15 +72,19 @@ ENGLISH = Vocabulary(
     articles="a an the his her their my your it me him them us you",
     ranges="to or",
     partial="another additional further including includes among of_the of_them of_whom no not every each "
-    "which this aged age flight number route chapter season episode top last first",
+    "which this aged age boeing highway flight number route chapter season episode top last first",
     things="more new year years yr yrs yo old month months week weeks day days hour hours hrs minute minutes "
-    "mins seconds times percent pct mph km kph miles feet acres am pm million billion dollars homes houses "
+    "mins seconds times percent pct mph km kph miles metre metres meter meters feet "
+    "acres am pm million billion dollars homes houses "
     "buildings structures structure cars planes animals dogs cats birds cows cattle sheep pigs horses fish whales "
     "dolphins elephants chickens trees jobs games points goals players suspect suspects gunman gunmen attacker "
     "attackers terrorists terrorist shooter bomber bombers militants zombies batteries pixels phones ends links "
     "road roads bridge booth tax free threats threat penalty sentence sentences row",
-    unreal="if would could might will imagine unless wish lol lmao haha hahaha ago last_year anniversary "
-    "every_year each_year a_year per_year every_day per_day annually on_this_day hoax denies denied",
+    unreal="if imagine unless wish lol lmao haha hahaha weeks_ago months_ago year_ago years_ago yrs_ago "
+    "decades_ago last_year anniversary every_year each_year a_year per_year every_day per_day annually on_this_day",
+    modals="would could might will",
+    denials="false untrue not_true fake hoax denies denied deny incorrect earlier_reports",
+    origins="from",
     since="since",
     quakes="earthquake earthquakes quake quakes tremor temblor",
     scales="magnitude mag richter mw ml",
@@ -124,7 +131,10 @@ SPANISH = Vocabulary(
     things="mas nuevos nuevas ano anos meses semanas dias horas minutos veces por_ciento km kilometros metros "
     "millones casas viviendas edificios animales perros gatos vacas aves peces pajaros toros goles puntos "
     "sospechoso sospechosos terroristas atacantes de_risa de_hambre de_sueno de_miedo viviente vivientes",
-    unreal="si podria podrian imagina ojala jaja jajaja aniversario ano_pasado cada_ano al_ano cada_dia desmiente",
+    unreal="imagina ojala jaja jajaja aniversario ano_pasado cada_ano al_ano cada_dia",
+    modals="si podria podrian",
+    denials="falso falsa falsos no_hay no_hubo no_son no_es_cierto desmiente desmienten",
+    origins="de",
     since="desde",
     quakes="terremoto sismo seismo temblor",
     scales="magnitud richter",
@@ -167,8 +177,11 @@ FRENCH = Vocabulary(
     things="autres nouveaux de_plus supplementaires an ans mois semaines jours heures h minutes fois km metres "
     "millions maisons animaux chiens chats vaches buts points suspect suspects terroriste terroristes "
     "assaillants de_rire de_faim vivant vivants",
-    unreal="si pourrait pourraient imagine imaginez mdr ptdr anniversaire an_dernier annee_derniere par_an "
-    "chaque_annee par_jour chaque_jour dement",
+    unreal="imagine imaginez mdr ptdr anniversaire an_dernier annee_derniere par_an "
+    "chaque_annee par_jour chaque_jour",
+    modals="si pourrait pourraient",
+    denials="faux fausse pas_eu dement dementent",
+    origins="de",
     since="depuis",
     quakes="seisme tremblement_de_terre secousse",
     scales="magnitude richter",
@@ -212,7 +225,10 @@ PORTUGUESE = Vocabulary(
     things="novos novas ano anos meses semanas dias horas minutos vezes por_cento km metros milhoes casas "
     "animais caes cachorros gatos bois peixes coelhos gols pontos suspeito suspeitos terroristas de_rir de_fome "
     "de_sono vivo vivos",
-    unreal="poderia poderiam imagina kkk kkkk rsrs aniversario ano_passado por_ano por_dia desmente",
+    unreal="imagina kkk kkkk rsrs aniversario ano_passado por_ano por_dia",
+    modals="poderia poderiam",
+    denials="falso falsa nao_ha nao_houve nao_sao desmente desmentem",
+    origins="de",
     since="desde",
     quakes="terremoto terramoto sismo tremor",
     scales="magnitude richter",
@@ -259,7 +275,10 @@ ITALIAN = Vocabulary(
     partial="altri altre altro altra tra_cui di_cui nessun ogni sei_morto sei_morta",
     things="nuovi in_piu anno anni mesi settimane giorni ore minuti volte per_cento km metri milioni miliardi "
     "euro case animali cani gatti mucche gol punti sospetti terroristi di_fame di_sonno dal_ridere viventi",
-    unreal="se potrebbe potrebbero immagina ahah ahahah anniversario anni_fa anno_scorso ogni_anno all_anno smentisce",
+    unreal="immagina ahah ahahah anniversario anni_fa anno_scorso ogni_anno all_anno",
+    modals="se potrebbe potrebbero",
+    denials="falso falsa non_ci_sono non_e_vero smentisce smentita",
+    origins="da",
     since="dal",
     quakes="terremoto sisma scossa",
     scales="magnitudo richter ml",

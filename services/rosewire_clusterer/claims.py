@@ -13,11 +13,16 @@ from collections.abc import Iterator
 from rosewire_clusterer.chinese_claims import chinese_claims
 from rosewire_clusterer.claim import MAGNITUDE, PLAIN, TOLL, WEAK, Claim, is_possible
 from rosewire_clusterer.claim_roles import WHOLE, Role, Roles, words_of
-from rosewire_clusterer.claim_words import ENGLISH, VOCABULARIES
+from rosewire_clusterer.claim_words import ENGLISH, SPANISH, VOCABULARIES
 
 LEAD_CHARACTERS = 500  # An article gives its own figures early, and those of other happenings later.
 ROLES = tuple(map(Roles, VOCABULARIES))
-_ENGLISH = ROLES[VOCABULARIES.index(ENGLISH)]
+# A text is read in every language, but for those in which its own words would mislead: English "Mata 2" is a
+# scorer's tally, and Portuguese "dos mortos" is not two dead.
+_READ_IN = {
+    "en": (ROLES[VOCABULARIES.index(ENGLISH)],),
+    "pt": tuple(roles for roles, words in zip(ROLES, VOCABULARIES, strict=True) if words is not SPANISH),
+}
 _AFTERSHOCKS = frozenset(word for vocabulary in VOCABULARIES for word in vocabulary.aftershocks.split())
 _YEARS = range(1800, 2100)
 
@@ -35,6 +40,9 @@ _ENDS = r"(?![uNFmkdx]|-[uNmk])"
 _COUNTS = tuple(
     (weight, re.compile(pattern))
     for weight, pattern in (
+        # "Dead: 12, injured: 300"
+        (PLAIN, rf"(?<![Npga])(?P<what>[SB]):{_NUMBER}(?=,?[SB]:[fqh]*N)"),
+        (PLAIN, rf"(?:(?<=:N)|(?<=:N,))(?P<what>[SB]):{_NUMBER}{_ENDS}"),
         # "Sube a 44 el número de muertos"
         (TOLL, rf"rl?{_NUMBER}[ea]?cp?(?P<what>[SB])(?!u)"),
         # "Asciende a 45 muertos", "toll rises to 30 injured"
@@ -54,14 +62,16 @@ _COUNTS = tuple(
 )
 # These verbs also take money, votes and titles, so their victims must be named.
 _LOOSE_VERBS = frozenset(("claims", "claimed", "claiming"))
+# These tolls also count the homeless, arrests and votes, so no other word may follow their number.
+_LOOSE_TOLLS = frozenset(("bilan", "bilancio"))
 _MAGNITUDES = tuple(
     map(
         re.compile,
         (
             r"m[-:lw]?(?P<number>F)(?!u)",
             r"(?P<number>F)d?[-w]?m",
-            r"(?P<number>F)(?:-?k|d)",
-            r"k[^NF]{0,2}(?P<number>F)(?!u)",
+            r"(?P<number>F)(?:M?-?k|d)",
+            r"k[^NF]{0,2}(?P<number>F)(?!u|M[wp])",
             r"m-?(?P<number>N)(?![uF])",
             r"(?P<number>N)(?:-?m(?![-:lw]?F)|d)",
         ),
@@ -69,12 +79,9 @@ _MAGNITUDES = tuple(
 )
 
 
-def claims_in(text: str, year: int, is_english: bool = False) -> list[Claim]:
-    """Gives the first claim of each kind in the text's lead. A sentence that names a year before `year` is history.
-
-    A text that is known to be English is read in no other language, so that "Mata 2" is a scorer's tally.
-    """
-    languages = (_ENGLISH,) if is_english else ROLES
+def claims_in(text: str, year: int, language: str = "") -> list[Claim]:
+    """Gives the first claim of each kind in the text's lead. A sentence that names a year before `year` is history."""
+    languages = _READ_IN.get(language, ROLES)
     lead = text[:LEAD_CHARACTERS] + "…" * (len(text) > LEAD_CHARACTERS)
     claims: dict[int, Claim] = {}
     for sentence in _SENTENCE.findall(_CUT_NUMBER.sub(" cut. ", _LINK.sub(" \n", lead))):
@@ -149,6 +156,8 @@ def _is_a_total(found: re.Match[str], roles: list[Role], letters: str) -> bool:
     number, what, start = roles[found.start("number")], roles[found.start("what")], found.start("before")
     is_named = bool(found.groupdict().get("who"))
     if letters[:start].endswith(("x", "N-", "F")) or (what.words in _LOOSE_VERBS and not is_named):
+        return False
+    if what.words in _LOOSE_TOLLS and letters[found.end() :].startswith("w"):
         return False
     if found["range"] and roles[found.end("range") - 1].value <= number.value:
         return False

@@ -9,7 +9,7 @@ import numpy as np
 from rosewire_clusterer.singles import TIME_ORDER, Single, restored_singles, singles_state
 from rosewire_shared.runtime.snapshot import State
 
-_KEPT_POSTS = 3  # A value is forgotten once they are all deleted, since the others may have been too.
+_KEPT_POSTS = 6  # A value is forgotten once they are all deleted, since the others may have been too.
 _KEPT_HASHES = 128  # Voices are counted exactly up to this many, and beyond it to within about a tenth.
 _HASHES = 2**64
 

@@ -25,7 +25,6 @@ _LIGHT = (Event.SPORT, Event.ENTERTAINMENT)
 _SIZES = (2000, 5000, 15_000, 50_000)
 _GRACE_MS = 60 * 24 * HOUR_MS  # For this long into a year, the year before is not yet history.
 _YEAR_MS = 8766 * HOUR_MS
-_ENGLISH = LANGUAGES.index("en") + 1
 _NO_YEAR = 9999  # Without a time to compare it with, any year is history.
 _MOST_ABSORBED = 64  # Forgetting one only costs absorbing it again.
 
@@ -115,7 +114,7 @@ def _claims_of(posts: list[Single], knowledge: Knowledge) -> Iterator[tuple[Clai
     for post in witnesses(posts[place] for place in worth_reading([post.text for post in posts])):
         row, year = np.frombuffer(post.row, ROW)[0], _year_of(post)
         if (post.text, year) not in known:
-            claims = claims_in(post.text, year, is_english=row["language"] == _ENGLISH)
+            claims = claims_in(post.text, year, ("", *LANGUAGES)[row["language"]])
             countries = countries_of(knowledge.gazetteer, [claim.clause for claim in claims], post.text)
             known[post.text, year] = list(zip(claims, countries, strict=True))
         for claim, where in known[post.text, year]:

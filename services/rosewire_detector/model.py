@@ -115,7 +115,8 @@ class StoryModel:
 
     def _shown_as(self, development: Development) -> Development:
         self._shown = [*self._shown[-_REMEMBERED_SHOWN:], development.post.id]
-        credit_original(development.post)
+        credit_original(development.post, development.keywords)
+        development.keywords[:] = [word for word in development.keywords if word in development.post.text]
         return development
 
     def tell_figures(self, figures: Iterable[Figure], event_id: str) -> list[Development]:
@@ -124,8 +125,11 @@ class StoryModel:
             before, number = self._figures.get(figure.kind, 0), f"{figure.value:g}"
             if abs(figure.value - before) <= FIGURE_CHANGE[figure.kind] * before or not figure.post.text:
                 continue
-            self._figures[figure.kind], term = figure.value, hash_texts([number])[0]
-            if figure.post.id not in self._shown and not is_told(self._memory, term):
+            term = hash_texts([number])[0]
+            # A number that was told as another figure says nothing of this one.
+            is_known = is_told(self._memory, term) and figure.value not in self._figures.values()
+            self._figures[figure.kind] = figure.value
+            if figure.post.id not in self._shown and not is_known:
                 note_announcement(self._memory, term)
                 development = Development(
                     event_id=event_id, post=figure.post, novelty=1, support=figure.sources

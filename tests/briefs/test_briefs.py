@@ -152,7 +152,11 @@ def test_the_top_stories_are_chosen_alike_everywhere(folder, live, options, expe
 def test_a_long_timeline_keeps_its_best_supported_points_in_order_and_says_so(folder, live):
     markdown = command(folder, "e1", "--points", 2)
     timeline = markdown.partition("## Timeline\n\n")[2].splitlines()
-    assert timeline == ["Cut to the 2 best-supported of 3 points.", "", *EXPECTED.splitlines()[-2:]]
+    assert timeline == [
+        "Cut to 2 of 3 points: the latest new numbers, and the best supported.",
+        "",
+        *EXPECTED.splitlines()[-2:],
+    ]
     assert live.client.brief("e1", points=2) == markdown
 
 

@@ -192,7 +192,9 @@ def figures_of(figures):
 @pytest.mark.parametrize("quoted_id", ["secret", "repost"])
 @pytest.mark.parametrize("order", ["npl", "nlp", "pnl", "pln", "lnp", "lpn"])
 def test_another_events_post_leaves_a_leads_first_report_and_figures(gateway, notice, quoted_id, order):
-    lead = reported(Post(id=quoted_id, text=SECRET.text, author=SECRET.author))
+    lead = reported(
+        Post(id=quoted_id, text=SECRET.text, author=SECRET.author, is_credited=quoted_id == "repost")
+    )
     for step in order:
         gateway.apply(*{"n": [notice], "p": STORY, "l": [lead, event_posts("lead", OTHERS)]}[step])
     stored = gateway.client.event("lead")
@@ -204,7 +206,7 @@ def test_another_events_post_leaves_a_leads_first_report_and_figures(gateway, no
 
 def test_deleting_the_repost_behind_a_first_report_leaves_the_other_reposts(gateway):
     reposts = [post("r2", f"RT @ann: {SECRET.text}"), *OTHERS]
-    gateway.apply(reported(Post(id="r1", text=SECRET.text, author="ann")))
+    gateway.apply(reported(Post(id="r1", text=SECRET.text, author="ann", is_credited=True)))
     gateway.add("b", reposts)
     gateway.apply(Deletion(id="r1"))
     assert not gateway.client.event("lead").HasField("first_report")

@@ -61,6 +61,17 @@ def read(text):
         ("遇难人数上升至一百零五人，２８人失联", {"dead": 105, "missing": 28}),
         ("车祸致3死15伤", {"dead": 3, "injured": 15}),
         ("两百五人罹難", {"dead": 250}),
+        ("Death toll revised down from 70 to 14", {"dead": 14}),
+        ("El número de muertos sube de 12 a 31", {"dead": 31}),
+        ("Sobe de 12 para 31 o número de mortos", {"dead": 31}),
+        ("死亡人数从12人上升至31人", {"dead": 31}),
+        ("Reports of 70 dead are false, police confirm 14 dead", {"dead": 14}),
+        ("网传70人死亡不实，已确认14人死亡", {"dead": 14}),
+        ("14 people were killed and the toll could rise", {"dead": 14}),
+        ("A quake two hours ago killed 12 people", {"dead": 12}),
+        ("Dead: 12 Injured: 300", {"dead": 12, "injured": 300}),
+        ("Il bilancio: 300 sfollati e 7 morti", {"dead": 7}),
+        ("7.6M earthquake", {"magnitude": 7.6}),
     ],
 )
 def test_a_figure_is_read(text, figures):
@@ -88,6 +99,13 @@ def test_a_figure_is_read(text, figures):
             "A flood could kill 500",
             "Mayor denies 9 dead",
         ),
+        *(
+            "Es falso que haya 70 muertos",
+            "Não há 70 mortos",
+            "无一人死亡",
+            "Bilan de l'incendie : 40 évacués",
+        ),
+        *("Quake triggers 2.5m tsunami", "Boeing 737 missing", "Driver on I-95 killed in crash"),
         *("The 1976 quake killed 23,000", "Ten years ago 50 died", "The toll rises to 1,1…"),
         *(
             "Aftershock of magnitude 4.1",
@@ -115,6 +133,11 @@ def test_a_figure_is_read(text, figures):
 )
 def test_other_numbers_are_not(text):
     assert read(text) == {}
+
+
+def test_portuguese_is_not_read_as_spanish():
+    assert claims_in("Famílias dos desaparecidos", YEAR, "pt") == []
+    assert [claim.value for claim in claims_in("Hay dos desaparecidos", YEAR, "es")] == [2]
 
 
 @pytest.mark.parametrize(
@@ -304,4 +327,4 @@ def test_state_is_bounded_and_a_restored_tally_goes_on_alike():
     assert restarted.stored == steady.stored
     assert len(steady.history) == MOST_EARLIER + 1
     assert steady.history[-1] > 140
-    assert len(steady.tally.held()) <= 72
+    assert len(steady.tally.held()) <= 24 * 6

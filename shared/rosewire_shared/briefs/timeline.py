@@ -12,14 +12,20 @@ class Timeline(NamedTuple):
 
 
 def timeline_of(developments: Iterable[Development], most_points: int) -> Timeline:
-    """Makes a timeline from developments in order of announcement. A long one keeps its best-supported points.
+    """Makes a timeline from developments in order of announcement.
 
+    A long one keeps its latest new numbers, in up to half of its room, and then its best-supported points.
     Deleted posts are left out. A text that several events announced is one point, with the best of their supports.
     """
     points: dict[str, Development] = {}
     for each in sorted(developments, key=lambda each: each.post.time.ToMilliseconds()):
         if text := each.post.text.strip():
-            point = points.setdefault(text, Development(post=each.post))
+            point = points.setdefault(text, Development(post=each.post, keywords=each.keywords))
             point.support = max(point.support, each.support)
-    kept = set(sorted(points, key=lambda text: -points[text].support)[:most_points])
+    # A new toll is announced on its first voices, so its support says little of its worth.
+    numbered = [
+        text for text in reversed(points) if any(word[:1].isdigit() for word in points[text].keywords)
+    ]
+    ranked = [*numbered[: most_points // 2], *sorted(points, key=lambda text: -points[text].support)]
+    kept = set(list(dict.fromkeys(ranked))[:most_points])
     return Timeline([point for text, point in points.items() if text in kept], len(points))

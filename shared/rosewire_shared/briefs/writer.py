@@ -66,7 +66,7 @@ def _sections(briefed: Briefed, heading: str, most_points: int) -> Iterator[str]
     if points:
         yield f"{heading} Timeline"
         if len(points) < uncut:
-            yield f"Cut to the {len(points):,} best-supported of {uncut:,} points."
+            yield f"Cut to {len(points):,} of {uncut:,} points: the latest new numbers, and the best supported."
         yield "\n".join(map(_point, points))
 
 

@@ -1,5 +1,7 @@
 """Shows a repost as its original: that one's author, text and, where it can be known, time."""
 
+from collections.abc import Sequence
+
 from rosewire_shared.durations import HOUR_MS
 from rosewire_shared.messages.reposts import layers_of
 from rosewire_shared.records.sites import NO_HANDLE, X_URL
@@ -13,17 +15,25 @@ _CLOCK_ERROR_MS = HOUR_MS
 _LEAST_PASSED_ON = 0.55
 
 
-def credit_original(post: Post) -> None:
-    """If the post is a repost, rewrites it as what it passes on. The id stays its own."""
+def credit_original(post: Post, news: Sequence[str] = ()) -> None:
+    """If the post is a repost, rewrites it as what it passes on. The id stays its own.
+
+    It is left as it is if its comment has most of the words of the `news`, as a correction's has.
+    """
     text, time_ms = post.text, post.time.ToMilliseconds()
     layers = layers_of(text)
     sizes = [len(text[start:end].partition("http")[0]) for _, start, end in layers]
     depth = max(depth for depth, size in enumerate(sizes) if size >= _LEAST_PASSED_ON * max(sizes))
     author, start, _ = layers[depth]
+    if news and 2 * sum(word in text[start:] for word in news) <= len(news):
+        return
     is_of_x = post.HasField("time") and abs(_time_in(post.id) - time_ms) <= _CLOCK_ERROR_MS
     if author and text[start:]:
-        # The repost's address may name its author, whose delete notice no longer finds this form.
-        post.author, post.text = author, text[start:]
+        # The reposter's delete notice no longer finds this form, so nothing of theirs may stay in it.
+        post.author, post.text, post.is_credited = author, text[start:], True
+        post.reply_to = post.quote_of = ""
+        if any(sizes[:depth]) or "http" in text[:start]:
+            del post.links[:]
         has_address = is_of_x and (post.url or post.repost_of)
         post.url = X_URL.format(NO_HANDLE, post.repost_of or post.id) if has_address else ""
     # In a chain of reposts, the id does not say which of them it is of.

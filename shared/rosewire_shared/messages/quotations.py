@@ -24,11 +24,12 @@ def quoted_posts(message: Event | Development | EventPosts) -> list[Post]:
 def quoted_texts(message: Event | Development | EventPosts) -> list[tuple[str, str, str]]:
     """Gives the id, text and author by which notices know each of `quoted_posts`.
 
-    A report may be a repost under its original's author and text, so it is known as a repost of that text. It then
-    goes with its original, while deleting the repost leaves the original's other reposts alone.
+    A repost that is shown as its original is known as a repost of that text. It then goes with its original, while
+    deleting the repost leaves the original's other reposts alone.
     """
-    own = [(post.id, post.text, post.author) for post in _own_posts(message)]
-    return own + [(post.id, _AS_REPOST + post.text, post.author) for post in _reports(message)]
+    return [
+        (post.id, _AS_REPOST * post.is_credited + post.text, post.author) for post in quoted_posts(message)
+    ]
 
 
 def _own_posts(message: Event | Development | EventPosts) -> list[Post]:
@@ -65,6 +66,7 @@ def scrub(message: Event | Development | EventPosts, notices: Notices) -> bool:
     gone = {quoted[place][0] for place in places}
     if isinstance(message, Development):
         message.post.text = message.post.author = ""
+        message.post.is_credited = False
         set_references(message.post, "")
         del message.keywords[:]
     elif isinstance(message, EventPosts):

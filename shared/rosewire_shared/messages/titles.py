@@ -50,6 +50,12 @@ _LOOSE_ENDS = " -–—|:：,，;、>~/(（"
 _LINKING_WORDS = re.compile(
     r"in|at|of|on|to|for|from|near|the|an?|and|by|with|over|en|del?|la|el|em|n[oa]|di|à|au|du"
 )
+# So is one after the verbs with which headlines say where something struck.
+_STRIKING_VERBS = re.compile(
+    r"(?:hit|strike|rock|shake|jolt|batter|slam|reache|devastate|sacude|golpea|frappe|secoue|atinge)s?|struck|colpisce"
+)
+# A verdict after a dash is no outlet's name.
+_VERDICT = re.compile(r"false|fake|hoax|untrue|unconfirmed|debunked|fals[oa]|faux|不实|谣言", re.IGNORECASE)
 
 
 def title_of(text: str, keywords: Sequence[str] = ()) -> str:
@@ -134,7 +140,8 @@ def _tidied(sentence: str) -> str:
 def _without_tail(sentence: str) -> str:
     words = sentence.rstrip(_LOOSE_ENDS).split(" ")
     while len(words) > 1 and (words[-1][0] in "#@" or words[-1] in ("RT", "via", "vía", *_CUT_OFF)):
-        if words[-1][0] in "#@" and _LINKING_WORDS.fullmatch(words[-2].lower()):
+        before = words[-2].lower()
+        if words[-1][0] in "#@" and (_LINKING_WORDS.fullmatch(before) or _STRIKING_VERBS.fullmatch(before)):
             break
         words.pop()
     return " ".join(words).rstrip(_LOOSE_ENDS)
@@ -153,7 +160,7 @@ def _without_outlet(sentence: str) -> str:
                 or (word.isalpha() and word.islower() and not _LINKING_WORDS.fullmatch(word))
                 for word in words
             )
-        if not is_name or _size(headline) < _LEAST_BYTES:
+        if not is_name or _VERDICT.search(name) or _size(headline) < _LEAST_BYTES:
             break
         sentence = headline
     return sentence

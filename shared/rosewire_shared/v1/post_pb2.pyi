@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Post(_message.Message):
-    __slots__ = ("id", "text", "time", "author", "stream", "identity", "url", "reply_to", "quote_of", "repost_of", "links")
+    __slots__ = ("id", "text", "time", "author", "stream", "identity", "url", "reply_to", "quote_of", "repost_of", "links", "is_credited")
     ID_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
@@ -22,6 +22,7 @@ class Post(_message.Message):
     QUOTE_OF_FIELD_NUMBER: _ClassVar[int]
     REPOST_OF_FIELD_NUMBER: _ClassVar[int]
     LINKS_FIELD_NUMBER: _ClassVar[int]
+    IS_CREDITED_FIELD_NUMBER: _ClassVar[int]
     id: str
     text: str
     time: _timestamp_pb2.Timestamp
@@ -33,7 +34,8 @@ class Post(_message.Message):
     quote_of: str
     repost_of: str
     links: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., author: _Optional[str] = ..., stream: _Optional[str] = ..., identity: _Optional[str] = ..., url: _Optional[str] = ..., reply_to: _Optional[str] = ..., quote_of: _Optional[str] = ..., repost_of: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ...) -> None: ...
+    is_credited: bool
+    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., author: _Optional[str] = ..., stream: _Optional[str] = ..., identity: _Optional[str] = ..., url: _Optional[str] = ..., reply_to: _Optional[str] = ..., quote_of: _Optional[str] = ..., repost_of: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., is_credited: _Optional[bool] = ...) -> None: ...
 
 class Posts(_message.Message):
     __slots__ = ("ids", "texts", "authors", "times_ms", "rows", "tokens", "urls", "replies_to", "quotes_of", "reposts_of", "links")
