@@ -68,11 +68,16 @@ CHECKS = [
         FAST_TICK,
     ),
     Check("match crawls", "kept", {"kept": 0.85}, ("--tick", "10s")),
-    Check("news crawls", "facts told / developments", {"facts_told": 0.6, "developments": 35}, FAST_TICK),
+    Check(
+        "news crawls",
+        "facts told, fitted on these / developments",
+        {"facts_told": 0.6, "developments": 35},
+        FAST_TICK,
+    ),
     Check("news crawls", "first report / deaths", {"first_report": 0.75, "deaths": 0.75}, FAST_TICK),
     Check(
         "match crawls",
-        "facts told / developments / delay in seconds",
+        "facts told, fitted on these / developments / delay in seconds",
         {"facts_told": 0.85, "developments": 45, "delay_s": 35},
         ("--tick", "10s"),
     ),

@@ -14,6 +14,7 @@ from rosewire_clusterer.claim import MAGNITUDE, PLAIN, TOLL, WEAK, Claim
 from rosewire_clusterer.singles import Single, quote
 from rosewire_clusterer.support import Support, Witness
 from rosewire_shared.durations import HOUR_MS
+from rosewire_shared.messages.credit import credit_original
 from rosewire_shared.messages.feed import EARLIEST_TIME_MS
 from rosewire_shared.messages.rows import UNTIMED
 from rosewire_shared.runtime.snapshot import State, typed
@@ -217,6 +218,7 @@ class RunningFigure:
         *earlier, current = self._shown
         figure = Figure(kind=self._kind, value=current, sources=self._supports[current].sources)
         quote(self._supports[current].witnesses[0].post, stream, figure.post)
+        credit_original(figure.post, [f"{current:g}"[-3:]])
         for value in earlier:
             former = figure.earlier.add(value=value, sources=self._supports[value].sources)
             post = self._supports[value].witnesses[0].post

@@ -23,6 +23,7 @@ _GRAVE = (Event.DISASTER, Event.CRIME, Event.CONFLICT)
 _LIGHT = (Event.SPORT, Event.ENTERTAINMENT)
 # From each of these sizes, a value needs one more voice: among more posts, more numbers stray in.
 _SIZES = (2000, 5000, 15_000, 50_000)
+_POSTS_PER_VOICE = 500  # Deaths at the match itself would be in far more of its posts than one in so many.
 _GRACE_MS = 60 * 24 * HOUR_MS  # For this long into a year, the year before is not yet history.
 _YEAR_MS = 8766 * HOUR_MS
 _NO_YEAR = 9999  # Without a time to compare it with, any year is history.
@@ -72,7 +73,8 @@ class Tally:
             return
         terms = event.place.country, _least_voices(event)
         is_unchanged = self._is_settled and terms == (self._country, self._least_voices)
-        if is_unchanged and all(post.text for post in self.held()):
+        is_outgrown = any(figure.sources < _crowd_voices(event) for figure in event.figures)
+        if is_unchanged and not is_outgrown and all(post.text for post in self.held()):
             return
         (self._country, self._least_voices), self._is_settled = terms, True
         del event.figures[:]
@@ -80,7 +82,7 @@ class Tally:
             running.purge(self._country)
             running.settle(self._least_voices)
             # One voice fewer keeps a figure than earns it, so a change of category does not make it flicker.
-            if figure := running.figure(event.stream, self._least_voices - 1):
+            if figure := running.figure(event.stream, max(self._least_voices - 1, _crowd_voices(event))):
                 event.figures.append(figure)
 
     def state(self) -> State:
@@ -107,6 +109,11 @@ def _least_voices(event: Event) -> int:
     """Gives how many independent voices a value needs. The category is often wrong, so it only adds to that."""
     doubt = (event.category not in _GRAVE) + (event.category in _LIGHT)
     return 1 + doubt + sum(event.size >= size for size in _SIZES)
+
+
+def _crowd_voices(event: Event) -> int:
+    """Gives the voices that a match or a show needs for a figure. Its tags are also put on news from elsewhere."""
+    return event.size // _POSTS_PER_VOICE if event.category in _LIGHT else 0
 
 
 def _claims_of(posts: list[Single], knowledge: Knowledge) -> Iterator[tuple[Claim, Witness]]:

@@ -20,18 +20,21 @@ class Editor(NamedTuple):
     tiring: float = 0.7
     # And this much more for each unit of `Appraisal.haste`, so that one goal is not told six times.
     pausing: float = 0.1
-    # A post that is this much less of a report than the story's usual one is a prayer, a joke or an opinion.
-    least_plainness: float = -0.3
     # And this much more if all of its words were in the last developments.
     repeating: float = 2.5
-    # The first aspect with this many posts is told whatever its odds, to open the timeline.
+    # A post that is this much less of a report than the story's usual one is a prayer, a joke or an opinion.
+    least_plainness: float = -0.3
+    # No timeline opens with an aspect whose posts are less of reports than this, as in an event of prayers alone.
+    least_opening_report: float = 0.1
+    # Otherwise the first aspect with this many posts is told whatever its odds, to open the timeline.
     opening_posts: float = 3.0
     # So is one with this many voices that are this share of the story's recent posts, if its words are new.
     sweeping_voices: float = 8.0
     sweeping_share: float = 0.1
 
     def would_tell(self, appraisal: Appraisal) -> bool:
-        if appraisal.plainness < self.least_plainness:
+        is_no_opening = appraisal.opening and appraisal.report < self.least_opening_report
+        if appraisal.plainness < self.least_plainness or is_no_opening:
             return False
         voices = round(math.exp(appraisal.voices))
         if appraisal.opening and voices + round(math.expm1(appraisal.copies)) >= self.opening_posts:

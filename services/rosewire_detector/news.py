@@ -21,9 +21,8 @@ class Appraisal(NamedTuple):
     copies: float
     prominence: float  # The logarithm of its share of the story's recent posts.
     report: float  # Its voices' mean chance of being a report.
-    plainness: (
-        float  # That of the post that would be shown, over the mean of the story's posts, as a logarithm.
-    )
+    # That of the post that would be shown, over the mean of the story's posts, as a logarithm.
+    plainness: float
     telling: float  # Its words that are new to the story, each by its rarity.
     news_share: float  # Their share of what it says.
     relevance: float  # How many of the story's posts have the shown post's commonest words.

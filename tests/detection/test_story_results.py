@@ -123,7 +123,7 @@ def test_live_lines_give_the_place_and_mark_an_event_of_anothers_story():
 
 def test_a_late_notice_reaches_a_first_report_that_reposts_a_later_events_post():
     text = "A plant has exploded in West"
-    lead = event("lead", first_report={"id": "repost", "text": text, "author": "ann"})
+    lead = event("lead", first_report={"id": "repost", "text": text, "author": "ann", "is_credited": True})
     other = event("other", story="lead", first_post={"id": "original", "text": text, "author": "ann"})
     assert text in str(findings_of(lead, other).events)
     assert text not in str(findings_of(lead, other, Deletion(id="original")).events)

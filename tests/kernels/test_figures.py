@@ -328,3 +328,11 @@ def test_state_is_bounded_and_a_restored_tally_goes_on_alike():
     assert len(steady.history) == MOST_EARLIER + 1
     assert steady.history[-1] > 140
     assert len(steady.tally.held()) <= 24 * 6
+
+
+def test_a_few_voices_give_a_large_match_no_toll():
+    small, large = Desk(Event.SPORT, size=1000), Desk(Event.SPORT, size=40_000)
+    for desk in (small, large):
+        desk.hear("21 dead in a blast", 1, times=10)
+    assert [figure.value for figure in small.event.figures] == [21]
+    assert not large.event.figures

@@ -20,6 +20,8 @@ def credit_original(post: Post, news: Sequence[str] = ()) -> None:
 
     It is left as it is if its comment has most of the words of the `news`, as a correction's has.
     """
+    if post.is_credited:
+        return
     text, time_ms = post.text, post.time.ToMilliseconds()
     layers = layers_of(text)
     sizes = [len(text[start:end].partition("http")[0]) for _, start, end in layers]
