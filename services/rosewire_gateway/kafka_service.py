@@ -62,7 +62,7 @@ def run_gateway(settings: Settings, monitor: Monitor, stop: threading.Event) -> 
         feed = opened.enter_context(closing(FeedWriter(settings.kafka)))
         store = opened.enter_context(Store(path, settings.detection.knowledge))
         server = opened.enter_context(
-            GatewayServer(store, settings.gateway, feed.write, KafkaPulse(settings))
+            GatewayServer(store, settings.gateway, feed.write, KafkaPulse(settings, monitor.silence_s))
         )
         server.set_serving(False)
         _log.info(

@@ -8,11 +8,11 @@ from rosewire_shared.v1.feeds_pb2 import PostBatch
 
 def test_the_dashboards_strip_counts_posts_within_batches_and_shows_each_lag(new_topics):
     topics = new_topics()
-    pulse, started = KafkaPulse(topics.settings), time.monotonic()
+    pulse, started = KafkaPulse(topics.settings, lambda: 0), time.monotonic()
     first = wait_for(pulse, "the first figures")
     assert first == {
         "rate": None,
-        "services": [(name, "down", 0, "no replica is running") for name in SERVICES],
+        "services": [(name, "down", 0, "no replica is running", None) for name in SERVICES],
     }
 
     topics.send(FEEDS, [PostBatch(posts=[{"id": str(number), "text": "flood"} for number in range(3000)])])

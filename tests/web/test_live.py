@@ -53,7 +53,7 @@ def test_an_open_event_follows_its_story_and_outlasts_a_restart(page, live):
     port = int(re.findall(r"\d+", live.server.url)[-1])
     live.server = GatewayServer(live.store, GatewaySettings(port=0, web_port=port))
     expect(page.locator(".facts dd").first).to_have_text("70")
-    expect(page.locator("#mode")).to_have_text("Live")
+    expect(page.locator("#mode")).not_to_contain_text("No connection")
     expect(page.locator(".story .text")).to_have_count(1)
     page.get_by_text("Show 1 new development").click()
     expect(page.locator(".story .text").last).to_have_text(FLOOD[40].text)

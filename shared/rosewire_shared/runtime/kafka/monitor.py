@@ -48,15 +48,19 @@ class Monitor:
         self.has_beaten, self._beaten_at = True, time.monotonic()
         metrics.LAST_PROGRESS.set_to_current_time()
 
+    def silence_s(self) -> float:
+        """Gives the time since the last beat."""
+        return time.monotonic() - self._beaten_at
+
     def complaint(self) -> str | None:
         if not self.has_beaten:
             return "starting"
-        silent_s = time.monotonic() - self._beaten_at
+        silent_s = self.silence_s()
         return f"no progress for {silent_s:.0f} s" if silent_s > self._unhealthy_s else None
 
     def reason_to_restart(self) -> str | None:
         """Says why the loop is stuck, if it is. Time spent waiting for Kafka does not count."""
-        if time.monotonic() - self._beaten_at > self._unhealthy_s and self._outage():
+        if self.silence_s() > self._unhealthy_s and self._outage():
             self._excused_at = time.monotonic()
             return None
         stuck_s = time.monotonic() - max(self._beaten_at, self._excused_at)

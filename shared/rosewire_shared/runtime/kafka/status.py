@@ -47,6 +47,7 @@ class ServiceStatus:
     reason: str | None  # Why it is not ok.
     losses: Trouble | None  # Records that were gone when it needed them.
     refusals: Trouble | None  # Its dead letters.
+    heard_ms: int | None  # When its most silent partition last reported or, if it is down, when any did.
 
     def is_running(self, replicas: int, since_ms: int) -> bool:
         """Says whether that many replicas have started since then and all are at work, if only refusing input."""
@@ -127,6 +128,7 @@ def _summary(
     faults = (fault for group, offsets in live for fault in _faults(settings, group, offsets, inputs))
     health, reason = min(faults, key=lambda fault: _GRAVEST_FIRST.index(fault[0]), default=("ok", None))
     replicas = sorted(_replica(member) for group, _ in live for member in group["members"])
+    reports_ms = [note.time_ms for each in notes for note in each if note.time_ms]
     return ServiceStatus(
         service.name,
         health if live else "down",
@@ -136,6 +138,7 @@ def _summary(
         reason if live else "no replica is running",
         _worst([note.losses for note in each] for each in notes),
         _worst([note.refusals for note in each] for each in notes),
+        (min if live else max)(reports_ms, default=None),
     )
 
 
