@@ -16,9 +16,11 @@ def load_sources(page, report, served):
     page.goto(served)
     page.evaluate(
         f"""(data) => {{
+        const modules = {{}};
         {"".join(modules.values())}
+        const [{{ ReportSource }}, {{ gatewaySource }}] = [modules["report-source"], modules["gateway-source"]];
         window.sources = {{ report: new ReportSource(JSON.parse(data)), served: gatewaySource }};
-        window.marks = marks;
+        window.marks = modules.matching.marks;
         }}""",
         data,
     )

@@ -18,7 +18,8 @@ VIEWS = {
     "#/?panel=map&area=-20,30,40,60": ".world-mark",
     "#/?panel=chart&q=zeppelin": ".notice",
     "#/story?id=fire&find=smoke": ".owner",
-    "#/event?id=tide&thread=*&from=0": ".muted-count",
+    "#/event?id=tide&from=0": ".muted-count",
+    "#/story?id=game&thread=*": ".thread[aria-pressed=true]",
     "#/event?id=ash": ".part-of",
     "#/event?id=nothing": ".notice",
 }
@@ -33,6 +34,7 @@ def report(tmp_path_factory):
         "place": {"name": "Lyon", "country": "FR", "lat": 45.7, "lon": 4.8},
     }
     messages = [*day_of_news(), *told("fire", fire, **known), *told("ash", [post("z", "Ash")], story="fire")]
+    messages += told("game", [post(f"g{n}", ("Goal", "Foul", "")[n % 3] + " derby", n) for n in range(30)])
     return write_run(tmp_path_factory.mktemp("views"), messages)
 
 

@@ -141,6 +141,7 @@ def test_an_open_event_follows_its_story_and_outlasts_a_restart(page, live):
     expect(page.locator(".facts")).to_contain_text("Posts70")
     expect(page.locator(".problem")).to_have_count(0)
     expect(listed_posts(page)).to_have_count(4)
+    expect(page.locator("#mode")).not_to_contain_text("No connection")
     expect(page.locator(".story .text")).to_have_count(1)
     page.get_by_text("Show 1 new development").click()
     expect(page.locator(".story .text").last).to_have_text(FLOOD[40].text)

@@ -135,7 +135,7 @@ def test_no_view_runs_off_a_narrow_screen_however_wide_the_fonts(page, address_o
     page.set_viewport_size({"width": width, "height": 700})
     address = address_of(awkward_news())
     panels = [f"#/?open=odd&panel={panel}" for panel in ("filters", "chart", "map", "watchlist")]
-    for view in (*panels, "#/event?id=flood&thread=*", "#/story?id=odd", "#/event?id=part"):
+    for view in (*panels, "#/event?id=flood&from=0", "#/story?id=odd", "#/event?id=part"):
         page.goto("about:blank")
         page.goto(address + view)
         expect(page.locator(".events h2, .all-posts .text").first).to_be_visible()

@@ -39,7 +39,7 @@ def posts_of(db: sqlite3.Connection, scope: Scope, wanted: Wanted) -> Listed:
     values: list[object] = [scope.key]
     if wanted.thread:
         threads = threads_of(db, scope)
-        names = [*(label[0] for label in threads.labels), OTHER_POSTS]
+        names = [*(label[0] for label in threads.labels), OTHER_POSTS] if threads.labels else []
         chosen += f" AND {threads.sql} = ?"
         values += [*threads.values, names.index(wanted.thread) if wanted.thread in names else None]
     if wanted.start is not None:

@@ -104,11 +104,7 @@ export class StoryPage {
     try {
       settle = await this.#fetch(isWhole);
     } catch (error) {
-      settle = () => {
-        this.#error = error;
-        // While the server is away, what it last said stays on the page.
-        if (error.status === 404 || error.status === 400) this.#answer = null;
-      };
+      settle = () => ([this.#answer, this.#error] = [null, error]);
     }
     if (turn !== this.#loads) return;
     this.#isLoading = false;
@@ -120,10 +116,22 @@ export class StoryPage {
   async #fetch(isWhole) {
     const [source, catalogue] = [this.#source, this.#catalogue];
     const fetchedFor = this.#answer && storyEvents(this.#answer.asked, catalogue);
-    const answer = isWhole ? await source.story(this.#subject) : this.#answer;
+    let [answer, failed] = [this.#answer, null];
+    try {
+      if (isWhole) answer = await source.story(this.#subject);
+    } catch (error) {
+      // While the server is away, what it last said stays on the page.
+      if (!answer || error.status === 404) throw error;
+      failed = error;
+    }
     const { asked } = answer;
     // A folder that is served may have had another run since the catalogue was fetched.
-    if (isWhole && !catalogue.live && JSON.stringify(catalogue.entry(asked.id)) !== JSON.stringify(asked)) {
+    if (
+      isWhole &&
+      !failed &&
+      !catalogue.live &&
+      JSON.stringify(catalogue.entry(asked.id)) !== JSON.stringify(asked)
+    ) {
       catalogue.take(await source.events(), true);
     }
     const subject = { scope: this.#subject.scope, id: asked.id, post: asked.anchor };
@@ -131,7 +139,7 @@ export class StoryPage {
     return () => {
       this.#hasJoined ||= asked.formerIds.includes(this.#subject.id);
       this.#fetchedFor = fetchedFor ?? (catalogue.live ? [] : storyEvents(asked, catalogue));
-      [this.#answer, this.#subject, this.#error] = [answer, subject, null];
+      [this.#answer, this.#subject, this.#error] = [answer, subject, failed];
       takePosts();
       this.#anchorAddress();
     };
