@@ -69,7 +69,8 @@ async def until(condition):
 async def replica(settings, log, share=1):
     """It starts from the first offsets. Leaving it stops it with whatever is still waiting."""
     async with aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
-        dispatcher = Dispatcher(settings, Ledger(settings, log, log), AsyncMock(), http, tasks)
+        look_back = AsyncMock(return_value=None)
+        dispatcher = Dispatcher(settings, Ledger(settings, log, log), AsyncMock(), look_back, http, tasks)
         await dispatcher.begin(dict.fromkeys(PLACES, 0), defaultdict(MagicMock), share)
         yield Replica(dispatcher)
         await dispatcher.end()

@@ -2,13 +2,16 @@
 
 import hashlib
 import hmac
+import html
 import json
 import re
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from urllib.parse import urlencode
 
 from rosewire_alerts.rules import Subject
 from rosewire_shared.messages.categories import category_of, with_named_category
+from rosewire_shared.messages.figure_labels import named_figures, plain_number
 from rosewire_shared.messages.place_labels import place_fields, place_label
 from rosewire_shared.messages.quotations import quoted_posts
 from rosewire_shared.runtime.kafka.records import Record
@@ -33,6 +36,17 @@ class Alert:
     record: Record
     story: str = ""  # The lead of its event's story, as far as that was known when it was decided on.
     place: Place | None = None
+    link: str | None = None
+    # A development's event, which is filled in just before the request, if it is found.
+    background: Event = field(default_factory=Event)
+
+    @property
+    def event(self) -> Event:
+        return self.subject if isinstance(self.subject, Event) else self.background
+
+
+def link_to(page_url: str | None, event_id: str) -> str | None:
+    return page_url and f"{page_url}#/event?{urlencode({'id': event_id})}"
 
 
 def kind_of(subject: Subject) -> str:
@@ -84,7 +98,14 @@ def _in_full(alert: Alert) -> dict[str, object]:
         "id": alert.key,
         "rule": alert.rule,
         "story": alert.story,
+        "headline": alert.event.title or None,
+        "category": category_of(alert.subject),
         "place": alert.place and place_fields(alert.place),
+        "figures": {
+            kind: {"value": plain_number(figure.value), "sources": figure.sources}
+            for kind, figure in named_figures(alert.event).items()
+        },
+        "link": alert.link,
         kind_of(alert.subject): with_named_category(alert.subject),
     }
 
@@ -92,25 +113,35 @@ def _in_full(alert: Alert) -> dict[str, object]:
 def _for_slack(alert: Alert) -> dict[str, object]:
     subject, category = alert.subject, category_of(alert.subject)
     if isinstance(subject, Event):
-        heading = f"event {subject.id} ({category}), {_posts(subject.size)}"
+        heading = f"event {subject.id} ({category}), {_counted(subject.size, 'post')}"
         text, keywords = subject.title, [keyword.word for keyword in subject.keywords]
     else:
-        heading = f"development in event {subject.event_id} ({category}), {_posts(subject.support)}"
+        heading = f"development in event {subject.event_id} ({category}), {_counted(subject.support, 'post')}"
         text, keywords = subject.post.text, subject.keywords[:]
     place = f", {place_label(alert.place)}" if alert.place else ""
     story = f", part of story {alert.story}" if alert.story not in ("", event_id_of(subject)) else ""
     lines = [
         f"{alert.rule}: {heading} in {subject.stream}{place}{story}",
         f"“{text}”",
+        f"On: “{alert.background.title}”" if alert.background.title else "",
+        _figures_line(alert.event),
         ", ".join(keywords[:_SLACK_KEYWORDS]),
     ]
+    inert = [_CONTROLS.sub(" ", line).translate(_SLACK_ESCAPES) for line in lines]
     return {
-        "text": "\n".join(_CONTROLS.sub(" ", line).translate(_SLACK_ESCAPES) for line in lines if line),
+        "text": "\n".join(filter(None, [*inert, alert.link and html.escape(alert.link, quote=False)])),
         "mrkdwn": False,
         "unfurl_links": False,
         "unfurl_media": False,
     }
 
 
-def _posts(count: int) -> str:
-    return "1 post" if count == 1 else f"{count:,} posts"
+def _figures_line(event: Event) -> str:
+    return ", ".join(
+        f"{kind.capitalize()}: {plain_number(round(figure.value, 2)):,} ({_counted(figure.sources, 'source')})"
+        for kind, figure in named_figures(event).items()
+    )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

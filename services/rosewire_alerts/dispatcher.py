@@ -1,9 +1,11 @@
 """From records to the couriers, and how far each partition may be committed."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from typing import cast
 
 import aiohttp
 
@@ -20,10 +22,12 @@ from rosewire_shared.runtime.kafka.records import DeadLetter, Record, decode
 from rosewire_shared.runtime.kafka.topics import ALERTS, full_name
 from rosewire_shared.runtime.topology import PUBLIC_MESSAGES
 from rosewire_shared.settings.root import Settings
-from rosewire_shared.v1.event_pb2 import Event
+from rosewire_shared.v1.event_pb2 import Development, Event
 
 Offsets = dict[tuple[str, int], int]
 Histories = dict[tuple[str, int], History]
+# Finds the event with this id as it was when that record of a development was written.
+LookBack = Callable[[str, Record], Awaitable[Event | None]]
 
 EXPIRED = "records expired unread"
 
@@ -42,19 +46,22 @@ class Dispatcher:
         settings: Settings,
         ledger: Ledger,
         scrub: Scrub,
+        look_back: LookBack,
         http: aiohttp.ClientSession,
         tasks: asyncio.TaskGroup,
     ) -> None:
         self._prefix = settings.kafka.prefix
         self._kinds = {full_name(settings.kafka, name): PUBLIC_MESSAGES[name] for name in ALERTS.inputs}
-        self._ledger, self._scrub = ledger, scrub
+        self._ledger, self._scrub, self._look_back = ledger, scrub, look_back
         self._tasks = tasks
         rules = settings.alerts.rules
         self._matchers = matchers_for(settings)
         webhooks = {name: settings.alerts.webhooks[rule.webhook] for name, rule in rules.items()}
         self._turns = {webhook.url: Turns() for webhook in webhooks.values() if webhook.format == "slack"}
         self._couriers = {
-            name: Courier(settings.alerts, name, http, self._settle, scrub, self._turns.get(webhook.url))
+            name: Courier(
+                settings.alerts, name, http, self._settle, self._prepare, self._turns.get(webhook.url)
+            )
             for name, webhook in webhooks.items()
         }
         self._lobby = Lobby(settings, ledger, self._matchers, self._couriers)
@@ -123,6 +130,16 @@ class Dispatcher:
                 offsets[place] = min(offsets[place], alert.record.offset)
         return offsets
 
+    async def _prepare(self, alert: Alert) -> None:
+        """Gives a development's alert its event, and takes the withdrawn posts out of both."""
+        if (
+            isinstance(alert.subject, Development)
+            and not alert.background.id
+            and (event := await self._look_back(event_id_of(alert.subject), alert.record))
+        ):
+            alert.background.CopyFrom(cast(Event, abridged(event)))
+        await self._scrub(alert)
+
     async def _settle(self, alert: Alert, failure: str | None) -> None:
         await self._ledger.settle(alert, failure)
         self._is_undelivering = failure is not None
@@ -150,7 +167,7 @@ class Dispatcher:
                 key not in courier.waiting
                 and key not in self._lobby
                 and self._matchers[rule].matches(candidate)
-                and not self._lobby.is_told(rule, event_id_of(candidate.subject))
+                and not self._lobby.is_repeat(rule, candidate.subject)
             ):
                 alert = Alert(key, rule, deepcopy(candidate.subject), record._replace(value=None))
                 await self._scrub(alert)

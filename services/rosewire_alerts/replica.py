@@ -15,16 +15,19 @@ from rosewire_alerts.alert import Alert
 from rosewire_alerts.dispatcher import Dispatcher, Offsets
 from rosewire_alerts.faust_app import new_app
 from rosewire_alerts.ledger import Ledger
+from rosewire_alerts.look_back import event_before
 from rosewire_alerts.offsets import Group, place_first_start
 from rosewire_alerts.read_ahead import ReadAhead
 from rosewire_alerts.state_log import StateLog
 from rosewire_shared.runtime.kafka import metrics
 from rosewire_shared.runtime.kafka.deletes import DeletesFollower
+from rosewire_shared.runtime.kafka.log_reader import LogReader
 from rosewire_shared.runtime.kafka.member import COMMIT_INTERVAL_S
 from rosewire_shared.runtime.kafka.monitor import Monitor
 from rosewire_shared.runtime.kafka.records import Record
 from rosewire_shared.runtime.kafka.topics import ALERTS, full_name
 from rosewire_shared.settings.root import Settings
+from rosewire_shared.v1.event_pb2 import Event
 
 _STOP_CHECK_S = 0.1
 _log = logging.getLogger(__name__)
@@ -37,12 +40,17 @@ async def serve(settings: Settings, monitor: Monitor, stop: threading.Event) -> 
         closing(StateLog(settings.kafka, thread)) as log,
         closing(ReadAhead(settings.kafka, thread)) as ahead,
         closing(DeletesFollower(settings.kafka)) as deletes,
+        closing(LogReader(settings.kafka)) as reader,
         thread,
         TemporaryDirectory(prefix="rosewire-alerts-") as folder,
     ):
 
         async def scrub(alert: Alert) -> None:
-            await asyncio.wrap_future(thread.submit(deletes.scrub, alert.subject, alert.record.timestamp))
+            for message in (alert.subject, *([alert.background] if alert.background.id else [])):
+                await asyncio.wrap_future(thread.submit(deletes.scrub, message, alert.record.timestamp))
+
+        async def look_back(event_id: str, development: Record) -> Event | None:
+            return await asyncio.wrap_future(thread.submit(event_before, reader, event_id, development))
 
         app = new_app(settings, monitor.client_id(ALERTS.name), folder)
         topics = app.topic(*(full_name(settings.kafka, name) for name in ALERTS.inputs), acks=False)
@@ -51,7 +59,7 @@ async def serve(settings: Settings, monitor: Monitor, stop: threading.Event) -> 
                 aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as http,
                 asyncio.TaskGroup() as tasks,
             ):
-                dispatcher = Dispatcher(settings, Ledger(settings, log, ahead), scrub, http, tasks)
+                dispatcher = Dispatcher(settings, Ledger(settings, log, ahead), scrub, look_back, http, tasks)
                 replica = _Replica(app, dispatcher, monitor)
                 app.agent(topics, name=ALERTS.name)(replica.read)
                 app.on_partitions_revoked.connect(replica.release)

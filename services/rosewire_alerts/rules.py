@@ -54,6 +54,10 @@ class Candidate:
             texts = [*keywords, subject.title, *(post.text for post in subject.posts)]
         return "\n".join(map(_spell, texts))
 
+    def has_any(self, phrases: Sequence[str]) -> bool:
+        """Says whether it has one of these spelt phrases, or there are none."""
+        return not phrases or any(phrase in self.wording for phrase in phrases)
+
 
 def place_of(event: Event) -> Place | None:
     return event.place if event.HasField("place") else None
@@ -66,10 +70,13 @@ class Matcher:
         self.asks_where = bool(rule.places or rule.near)
         self.asks_where_or_language = self.asks_where or bool(rule.languages)
         self._phrases = list(map(_spell, rule.keywords))
+        self._followed_phrases = list(map(_spell, rule.then.keywords)) if rule.then else []
 
     def matches(self, candidate: Candidate) -> bool:
         """A development's record has no place or languages, so its event's are left to `fits`."""
         rule, subject = self._rule, candidate.subject
+        if isinstance(subject, Development) and rule.then:
+            return subject.support >= rule.then.min_size and candidate.has_any(self._followed_phrases)
         if isinstance(subject, Development):
             is_enough = rule.on == "developments" and subject.support >= rule.min_size
         else:
@@ -83,7 +90,7 @@ class Matcher:
             is_enough
             and rule.stream in (None, subject.stream)
             and (not rule.categories or category_of(subject) in rule.categories)
-            and (not self._phrases or any(phrase in candidate.wording for phrase in self._phrases))
+            and candidate.has_any(self._phrases)
             and (isinstance(subject, Development) or self.fits(place_of(subject), subject.languages))
         )
 

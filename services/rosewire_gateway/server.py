@@ -15,7 +15,7 @@ from rosewire_gateway.errors import SetupError
 from rosewire_gateway.queries.store import Readable
 from rosewire_gateway.servicer import MAX_PUBLISHERS, Publish, Servicer
 from rosewire_gateway.web.server import Pulse, WebServer
-from rosewire_shared.settings.gateway import WEB_PORT_OFFSET, GatewaySettings
+from rosewire_shared.settings.gateway import GatewaySettings
 from rosewire_shared.v1 import gateway_pb2, gateway_pb2_grpc
 
 SERVICE_NAME = gateway_pb2.DESCRIPTOR.services_by_name["Gateway"].full_name
@@ -68,7 +68,7 @@ class GatewayServer:
                 reading.store.thesaurus.alike(term)
         # Tried first with a plain socket, whose error names the cause.
         _listen(host, settings.port, "port").close()
-        listener = _listen(host, _web_port(settings), "web_port")
+        listener = _listen(host, settings.dashboard_port, "web_port")
         try:
             self.address = _bind(self._server, host, settings.port, credentials)
         except SetupError:
@@ -138,12 +138,6 @@ def _credentials(
         raise SetupError(
             f"{certificate} and {key} are not a PEM certificate and its plain key: {error}"
         ) from error
-
-
-def _web_port(settings: GatewaySettings) -> int:
-    if settings.web_port is not None:
-        return settings.web_port
-    return settings.port and settings.port + WEB_PORT_OFFSET
 
 
 def _address(host: str, port: int) -> str:

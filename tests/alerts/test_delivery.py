@@ -12,7 +12,7 @@ import pytest
 
 from alert_replicas import MemoryLog, replica
 from rosewire_alerts import courier as couriers
-from rosewire_alerts.alert import Alert, abridged, idempotency_key, request_for
+from rosewire_alerts.alert import Alert, abridged, idempotency_key, link_to, request_for
 from rosewire_alerts.pacing import Pacer, retry_after_s
 from rosewire_alerts.proxies import proxy_for
 from rosewire_shared.settings.alerts import AlertsSettings, Rule, Webhook
@@ -60,7 +60,11 @@ def test_the_manuals_receiver_accepts_a_request_but_no_changed_or_old_one():
         "id": "0",
         "rule": "r",
         "story": "",
+        "headline": "花莲地震",
+        "category": "other",
         "place": None,
+        "figures": {},
+        "link": None,
         "event": {"title": "花莲地震", "category": "other"},
     }
     assert manual["is_genuine"](SECRET, request.headers, request.body)
@@ -229,6 +233,39 @@ def test_slack_is_told_the_place_and_anothers_story():
 
     assert heading("e1").endswith(" in s, Lima (PE), part of story e1")
     assert heading("e2").endswith(" in s, Lima (PE)")
+
+
+def test_an_alert_has_the_headline_figures_and_link_in_both_formats():
+    figures = [
+        {"kind": "DEAD", "value": 1400, "sources": 9},
+        {"kind": "MAGNITUDE", "value": 7.1, "sources": 1},
+    ]
+    quake = Event(id="a&b 中", title="Quake hits <Lima>", category="DISASTER", figures=figures)
+    toll = Development(event_id=quake.id, category="DISASTER", post={"text": "Toll rises"})
+    link = link_to(Settings(gateway={"page_url": "http://[::1]:8000/news#/"}).gateway.page_url, quake.id)
+    assert link == "http://[::1]:8000/news/#/event?id=a%26b+%E4%B8%AD"
+    for alert in (
+        Alert("k", "r", quake, None, link=link),
+        Alert("k", "r", toll, None, link=link, background=quake),
+    ):
+        full, slack = (
+            json.loads(request_for(alert, Webhook(url="http://127.0.0.1/", secret=SECRET, format=kind), 0)[0])
+            for kind in ("json", "slack")
+        )
+        assert (full["headline"], full["category"], full["link"]) == (quake.title, "disaster", link)
+        assert full["figures"] == {
+            "dead": {"value": 1400, "sources": 9},
+            "magnitude": {"value": 7.1, "sources": 1},
+        }
+        headline, *rest = slack["text"].splitlines()[-3:]
+        assert headline.endswith("“Quake hits &lt;Lima&gt;”")
+        assert rest == ["Dead: 1,400 (9 sources), Magnitude: 7.1 (1 source)", link]
+
+
+@pytest.mark.parametrize("typed", ["news.example", "javascript:alert(1)", "https://ann:pw@news.example/"])
+def test_the_pages_address_must_be_one_that_is_safe_to_send(typed):
+    with pytest.raises(ValueError, match="page_url"):
+        Settings(gateway={"page_url": typed})
 
 
 def test_a_key_depends_on_the_system_rule_and_subject_but_not_the_version():

@@ -190,6 +190,47 @@ def test_a_development_has_its_events_languages(receiver):
     assert alerted(receiver, developments + events, on="developments", languages=["zh"]) == ["in a"]
 
 
+def development(name, event_id, text, day=2, support=5):
+    moment = {"seconds": day * 86_400}
+    return Development(id=name, event_id=event_id, post={"text": text}, detect_time=moment, support=support)
+
+
+@pytest.mark.parametrize(
+    ("then", "expected"),
+    [
+        (None, []),
+        ({}, ["toll", "aside", "rumour"]),
+        ({"keywords": ["killed"], "min_size": 3}, ["toll"]),
+    ],
+)
+def test_after_its_alert_a_story_sends_only_the_developments_that_its_rule_asks_for(receiver, then, expected):
+    ticks = (
+        [
+            event("quake", day=1, title="Earthquake", place=HOUSTON),
+            development("opening", "quake", "An earthquake has killed some", day=1),
+            event("crash", day=1, title="Crash", place=HOUSTON),
+        ],
+        [
+            event("aftershock", "quake", day=2),
+            development("toll", "aftershock", "Nine were killed"),
+            development("aside", "quake", "The school is shut"),
+            development("rumour", "quake", "Hundreds killed", support=1),
+            development("another story's", "crash", "Two killed"),
+            development("toll", "aftershock", "Nine were killed"),
+        ],
+    )
+    rule = {"keywords": ["earthquake"], "places": ["US"], "then": then}
+    assert alerted(receiver, *ticks, **rule) == ["quake", *expected]
+
+
+def test_a_story_is_followed_up_by_any_replica_and_after_a_restart(receiver):
+    log = MemoryLog()
+    assert alerted(receiver, [event("quake", day=1)], log=log, then={}) == ["quake"]
+    later = [development("toll", "quake", "Nine killed")]
+    assert alerted(receiver, later, log=log, then={}) == ["quake", "toll"]
+    assert alerted(receiver, later, log=log, then={}) == ["quake", "toll"]
+
+
 def test_growing_writes_no_notes_and_old_stories_are_forgotten():
     stories = Stories(silence_ms=3 * DAY_MS, memory_ms=10 * DAY_MS)
     for entry in stories.news_in(event("a", "b", former_leads=["old"]), 0):

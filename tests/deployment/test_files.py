@@ -12,11 +12,11 @@ from typer.main import get_command
 
 from kafka_harness import fetch, wait_for
 from rosewire.cli import app
-from rosewire_gateway.server import WEB_PORT_OFFSET
 from rosewire_shared.runtime.kafka import metrics  # noqa: F401
 from rosewire_shared.runtime.kafka.connection import REQUEST_TIMEOUT_MS
 from rosewire_shared.runtime.kafka.monitor import Monitor
 from rosewire_shared.runtime.kafka.topics import ALERTS, ALL_SERVICES, GATEWAY, full_name
+from rosewire_shared.settings.gateway import WEB_PORT_OFFSET
 from rosewire_shared.settings.root import SECTIONS, load_settings, variable_of
 from rosewire_shared.settings.service import ServiceSettings
 

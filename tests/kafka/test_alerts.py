@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from kafka_cluster import Cluster
-from kafka_harness import PATIENCE_S, fetch, metric
+from kafka_harness import PATIENCE_S, fetch, metric, wait_for
 from rosewire_shared.runtime.kafka.progress import REFUSING_LEAD
 from rosewire_shared.runtime.kafka.records import decode, encode, header
 from rosewire_shared.runtime.kafka.topics import DELETES, full_name
@@ -305,3 +305,34 @@ def test_with_tokens_it_is_not_ok_while_it_refuses_records_or_its_alerts_are_ref
         receiver.answer = lambda _: (200, {})
         health_after([event("wanted")])
         assert health_after(unmatched).health == "ok"
+
+
+def test_a_development_has_its_events_headline_and_figures_as_they_then_stood(
+    new_topics, configure, receiver, tmp_path
+):
+    def send_event(name, version, dead, title="Earthquake in Hualien"):
+        sent = event(name, version, title=title)
+        sent.posts.add(id=f"{name}-post", text=title)
+        sent.keywords.add(word="quake", weight=1)
+        sent.figures.add(kind="DEAD", value=dead, sources=3)
+        topics.send(Channel.EVENTS, [sent], partition=1, key=name.encode())
+
+    topics = new_topics(kafka={"partitions": 2})
+    configure('[alerts.rules.news]\nwebhook = "desk"\non = "developments"\n')
+    send_event("quake", 1, dead=2)
+    send_event("quake", 2, dead=9)
+    send_event("withdrawn", 1, dead=1, title="A secret")
+    topics.send(Channel.EVENTS, [event("other")] * 100, partition=1, key=b"other")
+    topics.send(DELETES, [Deletion(id="withdrawn-post", stream="default")], key=b"any")
+    names = ("quake", "withdrawn", "unknown")
+    *_, last = topics.send(Channel.DEVELOPMENTS, [Development(id=name, event_id=name) for name in names])
+    wait_for(lambda: time.time() * 1000 > last.timestamp + 1, "the clock to move")
+    send_event("quake", 3, dead=30)
+    with closing(Cluster(topics, tmp_path)) as cluster:
+        cluster.start("alerts")
+        cluster.wait_for(lambda: len(receiver.requests) == len(names), "the alerts")
+    assert [(each.json["headline"], each.json["figures"]) for each in receiver.requests] == [
+        ("Earthquake in Hualien", {"dead": {"value": 9, "sources": 3}}),
+        ("quake", {"dead": {"value": 1, "sources": 3}}),
+        (None, {}),
+    ]

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from kafka.errors import KafkaError
@@ -66,7 +66,7 @@ class Supervisor:
         self._replicas: list[_Replica] = []
         self._environment = {**os.environ, **variables}
 
-    def run(self, stop: threading.Event, hurry: threading.Event) -> None:
+    def run(self, stop: threading.Event, hurry: threading.Event, when_up: Callable[[], None]) -> None:
         """Keeps the services running until `stop` is set. `hurry` cuts the draining short."""
         is_up, started_ms = False, now_ms()
         try:
@@ -78,6 +78,7 @@ class Supervisor:
                         "all services are up; Ctrl-C stops them",
                         extra={"brokers": self._settings.kafka.brokers},
                     )
+                    when_up()
         finally:
             self._stop(time.monotonic() + (_DRAIN_S if is_up else 0), hurry)
 

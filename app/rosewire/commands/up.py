@@ -2,6 +2,8 @@
 
 import logging
 import re
+import shlex
+import socket
 import threading
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
@@ -16,6 +18,7 @@ from rosewire.process import use_one_thread
 from rosewire.stopping import abort
 
 if TYPE_CHECKING:
+    from rosewire_shared.settings.gateway import GatewaySettings
     from rosewire_shared.settings.root import Settings
 
 _MAX_REPLICAS = 64
@@ -50,7 +53,7 @@ def up(
     from rosewire_alerts.service import check_alerts_can_run
     from rosewire_shared.runtime.kafka.connection import open_admin
     from rosewire_shared.runtime.kafka.logs import start_logging
-    from rosewire_shared.runtime.kafka.topics import ALERTS, ensure_topics
+    from rosewire_shared.runtime.kafka.topics import ALERTS, GATEWAY, ensure_topics
     from rosewire_shared.settings.root import CONFIG_VARIABLE, load_settings, variable_of
 
     counts = _parse_scale(scale or [])
@@ -66,6 +69,7 @@ def up(
         options["kafka"] = {"brokers": broker.address if broker else kafka}
         if "log_format" not in asked.service.model_fields_set:
             options["service"]["log_format"] = "text"
+        options["gateway"] = _page_options(asked.gateway, counts.get(GATEWAY.name, 1))
         settings = load_settings(config, options)
         if counts.setdefault(ALERTS.name, int(bool(settings.alerts.rules))):
             check_alerts_can_run(settings)
@@ -90,7 +94,33 @@ def up(
             if value is not None
         }
         variables |= {CONFIG_VARIABLE: str(config)} if config else {}
-        Supervisor(settings, variables, counts, broker).run(stop, hurry)
+        next_steps = _next_steps(settings, config)
+        Supervisor(settings, variables, counts, broker).run(stop, hurry, lambda: typer.echo(next_steps))
+
+
+def _page_options(gateway: "GatewaySettings", replicas: int) -> dict[str, object]:
+    """Gives the settings that make the dashboard's address known before it starts, unless it is set or cannot be."""
+    from rosewire.cluster.broker import free_port
+    from rosewire_gateway.access import listening_host
+
+    # Replicas count up from a port that is set, and the ports above a free one may be taken.
+    port = gateway.dashboard_port or (free_port() if replicas == 1 else 0)
+    if gateway.page_url or not replicas or not port:
+        return {}
+    host = listening_host(gateway)
+    host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return {
+        "web_port": port,
+        "page_url": f"{'https' if gateway.tls_certificate else 'http'}://{host}:{port}/",
+    }
+
+
+def _next_steps(settings: "Settings", config: Path | None) -> str:
+    publish = ["rosewire", "publish", *(["--config", str(config.resolve())] if config else [])]
+    if settings.kafka.brokers != type(settings.kafka).model_fields["brokers"].default:
+        publish += ["--kafka", settings.kafka.brokers]
+    page = f"The dashboard is at {settings.gateway.page_url}\n" if settings.gateway.page_url else ""
+    return f"\n{page}To publish posts, in another terminal: {shlex.join(publish)} FILE"
 
 
 def _claim(folder: Path) -> AbstractContextManager[object]:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Annotated, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     AnyHttpUrl,
     BeforeValidator,
     Field,
@@ -46,12 +47,28 @@ class Near(Section):
     km: float = Field(gt=0, allow_inf_nan=False)
 
 
+def _none_is_empty(keywords: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(keyword.replace("#", "").replace("-", "").strip() for keyword in keywords):
+        raise ValueError("one of its keywords is empty")
+    return keywords
+
+
+Keywords = Annotated[tuple[Annotated[str, Field(max_length=200)], ...], AfterValidator(_none_is_empty)]
+
+
+class FollowUps(Section):
+    """Says which developments of a story are sent after its alert. With nothing set, all are."""
+
+    keywords: Keywords = ()
+    min_size: int = Field(default=0, ge=0)
+
+
 class Rule(Section):
     """Says what to send to a webhook. Every condition that is set must hold, but one item of a list will do."""
 
     webhook: str
     on: Literal["stories", "events", "developments"] = "stories"
-    keywords: tuple[Annotated[str, Field(max_length=200)], ...] = ()
+    keywords: Keywords = ()
     categories: Annotated[tuple[Category, ...], BeforeValidator(parse_categories)] = ()
     places: tuple[Annotated[str, Field(max_length=200)], ...] = ()
     near: Near | None = None
@@ -59,6 +76,7 @@ class Rule(Section):
     stream: str | None = Field(default=None, min_length=1)
     min_size: int = Field(default=0, ge=0)
     min_burst: float | None = Field(default=None, allow_inf_nan=False)
+    then: FollowUps | None = None
     limit: int = Field(default=20, ge=1, le=100_000)
     per: Duration = timedelta(minutes=1)
 
@@ -73,8 +91,8 @@ class Rule(Section):
     def _can_match(self) -> Self:
         if self.on == "developments" and self.min_burst is not None:
             raise ValueError("a development has no burst; min_burst is for rules on stories or events")
-        if not all(keyword.replace("#", "").replace("-", "").strip() for keyword in self.keywords):
-            raise ValueError("one of its keywords is empty")
+        if self.then and self.on != "stories":
+            raise ValueError("`then` follows up a story's alert, so it is for rules on stories")
         return self
 
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from pathlib import Path
 
-from pydantic import Field, SecretStr
+from pydantic import AnyHttpUrl, Field, SecretStr, ValidationError, field_validator
 
 from rosewire_shared.settings.base import Duration, Section
 
@@ -22,6 +22,10 @@ class GatewaySettings(Section):
         le=65535,
         description=f"The dashboard's; unless set, {WEB_PORT_OFFSET} above the gRPC port.",
     )
+    page_url: str | None = Field(
+        None,
+        description="Where readers open the dashboard, for the links in alerts. `up` sets it unless it is set.",
+    )
     token: SecretStr | None = Field(None, description="Callers send it as `authorization: Bearer TOKEN`.")
     tls_certificate: Path | None = Field(None, description="A PEM certificate chain; turns TLS on.")
     tls_key: Path | None = Field(None, description="The certificate's PEM private key.")
@@ -29,3 +33,24 @@ class GatewaySettings(Section):
         timedelta(days=30), description="How long a post is kept, and an event after its last news."
     )
     max_watchers: int = Field(100, ge=1, le=2000, description="Watch streams that may be open at once.")
+
+    @field_validator("page_url")
+    @classmethod
+    def _is_plain_address(cls, typed: str | None) -> str | None:
+        if not typed:
+            return None
+        try:
+            url = AnyHttpUrl(typed)
+        except ValidationError:
+            raise ValueError("write a whole URL, which starts with https:// or http://") from None
+        if url.username or url.password or url.query:
+            raise ValueError("it goes into every alert, so it may hold no user, password or query")
+        # The page finds its data beside itself, so under a path it needs the last slash.
+        return str(url).partition("#")[0].rstrip("/?") + "/"
+
+    @property
+    def dashboard_port(self) -> int:
+        """Gives the port that the dashboard listens on, or 0 for any free one."""
+        if self.web_port is not None:
+            return self.web_port
+        return self.port and self.port + WEB_PORT_OFFSET
