@@ -17,13 +17,16 @@ import sys
 import tempfile
 import time
 from functools import cached_property
+from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import stopwordsiso
 from large_input import endless_posts, read_posts, write_posts
 
 HEAD_POSTS = 1000
+WORD = re.compile(r"\w+")
 ROSEWIRE = Path(sys.executable).with_name("rosewire")
 
 
@@ -45,6 +48,23 @@ def cpu_of(work, repeats):
         work()
         times.append(time.process_time() - started)
     return min(times)
+
+
+def against_tomotopy(path, own):
+    """Gives tomotopy its fastest fair setting: the paper's fixed priors, and no stop words."""
+    import tomotopy
+
+    lines, stop_words = lines_of(path), stopwordsiso.stopwords("en")
+    model = tomotopy.LDAModel(k=100, seed=0)
+    model.optim_interval = 0
+    for line in lines:
+        if words := [
+            word for word in WORD.findall(json.loads(line)["text"].lower()) if word not in stop_words
+        ]:
+            model.add_doc(words)
+    lda_us = cpu_of(lambda: model.train(200, workers=1), 1) / len(lines) * 1e6
+    yield f"tomotopy's LDA alone (K=100, 200 sweeps): {1e6 / lda_us:,.0f} posts/s"
+    yield f"Rosewire: {1e6 / own.cpu_s:,.0f} posts/s, {own.peak_mb:,.0f} MB; {lda_us / own.cpu_s:.1f} times tomotopy"
 
 
 class Benchmark:
@@ -76,9 +96,9 @@ class Benchmark:
         head.write_bytes(b"\n".join(lines_of(path)[:HEAD_POSTS]))
         return head
 
-    def per_post(self, path, cores=1):
+    def per_post(self, path, cores=1, options=()):
         """Gives the cost of a post in microseconds, start-up aside."""
-        whole = self.detect(path, cores=cores)
+        whole = self.detect(path, *options, cores=cores)
         # A tick as long as the file leaves little but start-up.
         start = self.detect(self.head_of(path), "--tick", "3650d", cores=cores)
         scale = 1e6 / (len(lines_of(path)) - HEAD_POSTS)
@@ -91,28 +111,30 @@ class Benchmark:
     def start(self):
         self.detect(self.head_of(self.data("weibo")), repeats=1)  # Compiles, if need be.
         yield f"--help: {self.command('--help', cores=2).wall_s:.2f} s"
+        sample = self.detect(files("rosewire") / "sample" / "posts.jsonl", cores=2)
+        yield f"the sample: {sample.wall_s:.1f} s, and {sample.peak_mb:,.0f} MB in the larger process"
         for name in ("noisy", "event2012", "bulk-zh"):
             yield f"1,000 posts of {name}: {self.detect(self.head_of(self.data(name)), cores=2).wall_s:.1f} s"
 
     def noisy(self):
-        import tomotopy
-
-        lines, word = lines_of(self.data("noisy")), re.compile(r"\w+")
+        yield from against_tomotopy(self.data("noisy"), self.noisy_cost)
+        lines = lines_of(self.data("noisy"))
 
         def plain_loop():
             for line in lines:
-                word.findall(json.loads(line)["text"])
+                WORD.findall(json.loads(line)["text"])
 
-        model = tomotopy.LDAModel(k=100, seed=0)
-        for line in lines:
-            if words := word.findall(json.loads(line)["text"].lower()):
-                model.add_doc(words)
-        lda_us = cpu_of(lambda: model.train(200, workers=1), 1) / len(lines) * 1e6
-        plain_us, own = cpu_of(plain_loop, self.repeats) / len(lines) * 1e6, self.noisy_cost
-        yield f"tomotopy's LDA alone (K=100, 200 sweeps): {1e6 / lda_us:,.0f} posts/s"
+        plain_us = cpu_of(plain_loop, self.repeats) / len(lines) * 1e6
         yield f"json.loads and one regex: {1e6 / plain_us:,.0f} posts/s"
-        yield f"Rosewire: {1e6 / own.cpu_s:,.0f} posts/s, {own.peak_mb:,.0f} MB"
-        yield f"{lda_us / own.cpu_s:.1f} times tomotopy; {own.cpu_s / plain_us:.1f} times the plain loop's time"
+        yield f"{self.noisy_cost.cpu_s / plain_us:.1f} times the plain loop's time"
+
+    def stream(self):
+        yield from against_tomotopy(self.data("stream-2015"), self.per_post(self.data("stream-2015")))
+
+    def crawls(self):
+        for name, tick in (("CameroonBrazil36", "10s"), ("charliehebdo", "5m")):
+            cost = self.per_post(self.data(f"crawls/{name}"), options=("--tick", tick))
+            yield f"{name} at {tick}: {cost.cpu_s / self.noisy_cost.cpu_s:.1f} times noisy's time per post"
 
     def chinese(self):
         import rjieba
@@ -174,7 +196,7 @@ class Benchmark:
         yield time_one_tick(self.folder, 20_000)
 
 
-ROWS = ("start", "noisy", "chinese", "events", "ticks", "large", "giant", "topics")
+ROWS = ("start", "noisy", "stream", "crawls", "chinese", "events", "ticks", "large", "giant", "topics")
 
 
 def main():

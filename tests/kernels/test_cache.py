@@ -8,8 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import grimp
+import numba
+import numpy as np
 import pytest
 
+from rosewire_shared.kernels.kept_arrays import kept_array
 from rosewire_shared.kernels.kernel_cache import sources_of
 
 PACKAGE = {
@@ -112,3 +115,25 @@ def test_every_import_of_every_kernel_module_is_covered():
     assert len(with_kernels) > 20
     for module in with_kernels:
         assert sources_of(files[module]) >= {files[each] for each in graph.find_upstream_modules(module)}
+
+
+BUILT = []
+
+
+def squares():
+    BUILT.append(1)
+    return np.arange(5) ** 2
+
+
+def test_an_array_is_built_again_only_for_another_version_or_a_damaged_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def builds(version):
+        BUILT.clear()
+        assert kept_array(squares, [version]).tolist() == [0, 1, 4, 9, 16]
+        return len(BUILT)
+
+    assert [builds("1"), builds("1"), builds("2"), builds("2")] == [1, 0, 1, 0]
+    [file] = tmp_path.rglob("*.npy")
+    file.write_bytes(file.read_bytes()[:-8])
+    assert [builds("2"), builds("2")] == [1, 0]

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.runtime import rtsys
 
 # Parsing the files would add a fifth of a second to every start. A test checks that this finds the same imports.
 _IMPORT = re.compile(r"(?:from (rosewire[\w.]*) import (\([^)]*\)|.*)|import (rosewire[\w.]*))")
@@ -81,6 +82,12 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     """The cache of one kernel. Saving it clears out what other versions of its module left."""
 
     _impl_class = _NamedByDigest
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Loads a kernel with numba's runtime alone. numba itself would first import all that compiling needs."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         # On a full disk the kernel still runs, and is compiled again next time.

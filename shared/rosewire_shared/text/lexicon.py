@@ -1,12 +1,15 @@
 """How common words are in each major language, and which are stop words. From wordfreq and stopwords-iso."""
 
+import unicodedata
 from functools import cache
+from importlib.metadata import version
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from rosewire_shared.kernels.compiled import Array, kernel
+from rosewire_shared.kernels.kept_arrays import kept_array
 from rosewire_shared.kernels.key_table import new_table, setdefault
 from rosewire_shared.messages.rows import LANGUAGES
 from rosewire_shared.text.characters import hash_runs, read_characters
@@ -36,6 +39,13 @@ def word_hashes(words: list[str]) -> Array:
 
 @cache
 def load_lexicon() -> Lexicon:
+    versions = (version("wordfreq"), version("stopwordsiso"), unicodedata.unidata_version)
+    [lexicon] = kept_array(_lexicon_record, versions)
+    return Lexicon(lexicon["rows"], lexicon["zipfs"])
+
+
+def _lexicon_record() -> Array:
+    """Builds both of a lexicon's arrays as the fields of one record, so that one file holds them."""
     import stopwordsiso
     import wordfreq
 
@@ -60,7 +70,11 @@ def load_lexicon() -> Lexicon:
     used = 1  # Row 0 stands for every unlisted word.
     for language_number, (hashed, zipf) in enumerate(zip(hashes, zipfs, strict=True)):
         used = _enter(lexicon.rows, lexicon.zipfs, used, language_number, hashed, zipf)
-    return lexicon
+    parts = Lexicon(lexicon.rows, lexicon.zipfs[:used])
+    layout = [(name, part.dtype, part.shape) for name, part in parts._asdict().items()]
+    record = np.zeros(1, layout)
+    record["rows"][0], record["zipfs"][0] = parts
+    return record
 
 
 @kernel
