@@ -47,7 +47,7 @@ class Courier:
         """`turns` is shared by the rules of a webhook that limits its requests."""
         self._settings = settings
         self._webhook = settings.webhooks[settings.rules[rule].webhook]
-        self._http, self._proxy, self._turns = http, proxy_for(self._webhook), turns
+        self._http, self._proxy, self._turns = http, proxy_for(self._webhook.url.get_secret_value()), turns
         self._settle, self._scrub = settle, scrub
         self._pacer = Pacer(settings, settings.rules[rule])
         self._arrived = asyncio.Event()

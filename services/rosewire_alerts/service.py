@@ -19,7 +19,7 @@ def check_alerts_can_run(settings: Settings) -> None:
     if find_spec("faust") is None:
         raise SettingsError("alerts need Faust, which is an extra: pip install '.[alerts]' in the checkout")
     for webhook in settings.alerts.webhooks.values():
-        proxy_for(webhook)
+        proxy_for(webhook.url.get_secret_value())
     matchers_for(settings)
 
 

@@ -156,7 +156,7 @@ def test_https_goes_through_a_tunnel_and_the_proxys_password_stays_out_of_the_re
     assert proxy.requests[0].headers["Proxy-Authorization"] == "Basic YW5uOnNlc2FtZQ=="
     monkeypatch.setenv("HTTPS_PROXY", "socks5://ann:sesame@127.0.0.1:1080")
     with pytest.raises(SettingsError, match=r"^HTTPS_PROXY must be an http:// or https:// address"):
-        proxy_for(Webhook(url=receiver.url, format="slack"))
+        proxy_for(receiver.url)
 
 
 def test_pauses_double_up_to_a_bound_and_a_success_resets_them():

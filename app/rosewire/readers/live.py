@@ -3,7 +3,7 @@
 import queue
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 
 from rosewire.readers.limits import CHUNK_POSTS
 from rosewire_shared.messages.feed import Feed
@@ -50,6 +50,15 @@ def paced(feeds: Iterator[Feed]) -> Iterator[Feed]:
         stopped.set()
         while not arrivals.empty():  # Frees the thread, should it be waiting for room.
             arrivals.get()
+
+
+def until_closed(follow: Callable[[threading.Event], Iterator[Feed]]) -> Generator[Feed, None, None]:
+    """Paces an endless source. Closing the result sets the event that the source was given, which must end it."""
+    stopped = threading.Event()
+    try:
+        yield from paced(follow(stopped))
+    finally:
+        stopped.set()
 
 
 def until_stopped(feeds: Iterator[Feed], stop: threading.Event) -> Iterator[Feed]:
