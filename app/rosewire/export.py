@@ -1,8 +1,8 @@
-"""The results in an output folder as flat tables: CSV for spreadsheets, and data frames."""
+"""The results in an output folder as flat tables: CSV for spreadsheets, GeoJSON for maps, and data frames."""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain, count, islice
@@ -14,13 +14,16 @@ import msgspec
 
 from rosewire.errors import UserError
 from rosewire.outputs.drafts import draft_folder
-from rosewire.outputs.layout import Table, check_results, check_version, read_table
-from rosewire.outputs.spreadsheet import MAX_ROWS, cell
+from rosewire.outputs.geojson import GEOJSON_OPENING, write_points
+from rosewire.outputs.layout import TABLE_FILES, Table, check_results, check_version, read_table
+from rosewire.outputs.spreadsheet import MAX_ROWS, cell, input_cell
 from rosewire.results import Record, Story, to_event, to_stories
 from rosewire_shared.messages.figure_labels import FIGURE_KINDS
+from rosewire_shared.records.options import ReadOptions
 
 # Stories have no file of their own: they are gathered from the events.
 FlatTable = Table | Literal["stories"]
+_Location = str | PathLike[str]
 _Columns = dict[str, tuple[type, tuple[str | int, ...]]]
 
 _SEPARATORS = (",", ";")
@@ -104,11 +107,17 @@ _COLUMNS: dict[FlatTable, _Columns] = {
 }
 # Earlier releases' exports lack these columns.
 _LATER_COLUMNS = {*_DESCRIPTION, *_REPORTS, "story", "url"}
+_MAPPED_TABLES: tuple[FlatTable, ...] = ("events", "stories")
+# Not posts.csv, which is what many users call their input.
+_POSTS_SHEET = "posts-with-events"
+_POST_COLUMNS = ("id", "time", "author", "text", "url", "withdrawn")
+# Each column that a post has from its event, and that column's name among the events'.
+_FROM_EVENT = {"event": "id", "event_title": "title"} | {
+    name: name for name in ("story", "category", "place", "country", "lat", "lon")
+}
 
 
-def to_frame(
-    folder: str | PathLike[str], table: FlatTable, library: Literal["polars", "pandas"] = "polars"
-) -> Any:
+def to_frame(folder: _Location, table: FlatTable, library: Literal["polars", "pandas"] = "polars") -> Any:
     """One of the tables that `rosewire detect` left in a folder. Ids are strings, and times are in UTC."""
     if table not in _COLUMNS or library not in ("polars", "pandas"):
         raise UserError(f"the tables are {', '.join(_COLUMNS)}, and the libraries are polars and pandas")
@@ -140,59 +149,135 @@ def frame_of(kinds: dict[str, type], rows: list[Any], library: Literal["polars",
 
 
 def to_csv(
-    folder: str | PathLike[str], out: str | PathLike[str] | None = None, separator: str = ","
+    folder: _Location,
+    out: _Location | None = None,
+    separator: str = ",",
+    *,
+    posts: _Location | Sequence[_Location] = (),
+    columns: str | Sequence[str] = (),
+    reading: ReadOptions = ReadOptions(),
 ) -> list[Path]:
     """Writes the tables for a spreadsheet, by default beside their sources, and returns the files.
 
-    A table too long for one sheet goes on in assignments-2.csv and so on. A failure replaces no earlier file.
+    Given the run's input as `posts`, and its `reading`, it also writes each post beside its event, with the
+    input's other `columns`: by default, all. A table too long for one sheet goes on in assignments-2.csv and
+    so on. A failure replaces no earlier file.
     """
     if separator not in _SEPARATORS:
         raise UserError("the separator is a comma or a semicolon")
-    source, target = Path(folder), Path(out or folder)
+    files = [Path(each).expanduser() for each in ([posts] if isinstance(posts, str | PathLike) else posts)]
+    wanted = [columns] if isinstance(columns, str) else columns
+    if not files and (wanted or reading != ReadOptions()):
+        raise UserError("--column and the options for reading need the run's input: rosewire export DIR FILE")
+
+    def write(source: Path, draft: Path) -> Iterator[Path]:
+        if files:
+            yield from _write_posts(source, draft, separator, files, wanted, reading)
+        for table, names in _COLUMNS.items():
+            rows = ([cell(value, separator) for value in row] for row in _rows(source, table))
+            yield from _write_sheets(draft / table, names, rows, separator)
+
+    return _export(Path(folder), Path(out or folder), write)
+
+
+def to_geojson(folder: _Location, out: _Location | None = None) -> list[Path]:
+    """Writes the events and the stories that have a place as points, with the columns of their CSV files."""
+
+    def write(source: Path, draft: Path) -> Iterator[Path]:
+        for table in _MAPPED_TABLES:
+            path, rows = draft / f"{table}.geojson", _named_rows(source, table)
+            write_points(path, (row for row in rows if row["place"] and not row.get("merged_into")))
+            yield path
+
+    return _export(Path(folder), Path(out or folder), write)
+
+
+def _export(source: Path, target: Path, write: Callable[[Path, Path], Iterator[Path]]) -> list[Path]:
     check_results(source)
     check_version(target)
     try:
         with draft_folder(target, "export") as draft:
-            drafted = [file for table in _COLUMNS for file in _write(source, table, draft, separator)]
-            written = [file.replace(target / file.name) for file in drafted]
-        # An earlier export may have had more sheets.
-        for surplus in set(exports_in(target)) - set(written):
-            surplus.unlink()
+            written = [file.replace(target / file.name) for file in list(write(source, draft))]
+        renewed, run_time = set(map(_first_sheet, written)), (source / TABLE_FILES["events"]).stat().st_mtime
+        for earlier in set(exports_in(target)) - set(written):
+            # An earlier export may have had more sheets, and one of an earlier run may quote posts deleted since.
+            if _first_sheet(earlier) in renewed or earlier.stat().st_mtime < run_time:
+                earlier.unlink()
         return written
     except OSError as error:
         raise UserError(f"{error.filename2 or error.filename or target}: {error.strerror}") from None
 
 
 def exports_in(folder: Path) -> list[Path]:
-    """The files there that `to_csv` wrote, known by their names and their first lines."""
+    """The files there that this module wrote, known by their names and how they open."""
+
+    def headings(*variants: Iterable[str], end: str = "\r\n") -> tuple[bytes, ...]:
+        return tuple(
+            f"{mark.join(names)}{end}".encode(_ENCODING) for names in variants for mark in _SEPARATORS
+        )
+
+    openings = {
+        f"{table}.csv": headings(names, [name for name in names if name not in _LATER_COLUMNS])
+        for table, names in _COLUMNS.items()
+    }
+    openings[f"{_POSTS_SHEET}.csv"] = headings([*_POST_COLUMNS, *_FROM_EVENT], end="")
+    openings |= {f"{table}.geojson": (GEOJSON_OPENING,) for table in _MAPPED_TABLES}
     found = []
-    for table, columns in _COLUMNS.items():
-        headings = [
-            f"{separator.join(names)}\r\n".encode(_ENCODING)
-            for names in (columns, [name for name in columns if name not in _LATER_COLUMNS])
-            for separator in _SEPARATORS
-        ]
-        for path in sorted(folder.glob(f"{table}*.csv")):
-            if re.fullmatch(rf"{table}(-\d+)?", path.stem) and path.is_file():
-                with path.open("rb") as file:
-                    if file.readline(len(headings[0])) in headings:
-                        found.append(path)
+    for path in sorted(folder.glob("*.*")):
+        if (known := openings.get(_first_sheet(path))) and path.is_file():
+            with path.open("rb") as file:
+                if file.read(len(known[0])).startswith(known):
+                    found.append(path)
     return found
 
 
-def _write(source: Path, table: FlatTable, folder: Path, separator: str) -> Iterator[Path]:
-    rows = _rows(source, table)
-    ahead: list[list[Any]] = []
+def _first_sheet(path: Path) -> str:
+    return re.sub(r"-\d+\.csv$", ".csv", path.name)
+
+
+def _write_posts(
+    source: Path, draft: Path, separator: str, files: list[Path], wanted: Sequence[str], reading: ReadOptions
+) -> Iterator[Path]:
+    from rosewire.outputs.labelled_posts import (
+        labelled_posts,
+    )  # It loads the readers and the database's code.
+
+    about = {
+        event["id"]: [cell(event[name], separator) for name in _FROM_EVENT.values()]
+        for event in _named_rows(source, "events")
+    } | {None: [""] * len(_FROM_EVENT)}
+    with labelled_posts(source, files, wanted, reading) as (others, posts):
+        own = [*_POST_COLUMNS, *_FROM_EVENT]
+        names = own + [cell(f"{name} (input)" if name.lower() in own else name, separator) for name in others]
+        rows = (
+            [
+                *[cell(value, separator) if value else "" for value in post[:5]],
+                "yes" if post.is_withdrawn else "",
+                *about[post.event],
+                *[value and input_cell(value, separator) for value in post.others],
+            ]
+            for post in posts
+        )
+        yield from _write_sheets(draft / _POSTS_SHEET, names, rows, separator)
+
+
+def _write_sheets(
+    stem: Path, names: Iterable[str], rows: Iterator[list[str]], separator: str
+) -> Iterator[Path]:
+    ahead: list[list[str]] = []
     for part in count(1):
-        path = folder / (f"{table}.csv" if part == 1 else f"{table}-{part}.csv")
+        path = Path(f"{stem}.csv" if part == 1 else f"{stem}-{part}.csv")
         with path.open("w", encoding=_ENCODING, newline="") as file:
             writer = csv.writer(file, delimiter=separator)
-            writer.writerow(_COLUMNS[table])
-            sheet = islice(chain(ahead, rows), MAX_ROWS - 1)
-            writer.writerows([cell(value, separator) for value in row] for row in sheet)
+            writer.writerow(names)
+            writer.writerows(islice(chain(ahead, rows), MAX_ROWS - 1))
         yield path
         if not (ahead := list(islice(rows, 1))):
             return
+
+
+def _named_rows(folder: Path, table: FlatTable) -> Iterator[dict[str, Any]]:
+    return (dict(zip(_COLUMNS[table], row, strict=True)) for row in _rows(folder, table))
 
 
 def _rows(folder: Path, table: FlatTable) -> Iterator[list[Any]]:

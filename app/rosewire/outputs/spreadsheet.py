@@ -14,7 +14,9 @@ _FORMULA = re.compile(rf"\s*{_SIGNS}")
 _FORMULA_INSIDE = re.compile(rf'([,;\t\r\n]"*)(?={_SIGNS})')
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 # Excel shortens a number of 12 digits, rounds one of 16, drops leading zeros, and reads 12e34 as a number.
-_ALTERED_NUMBER = re.compile(r"\d{12,}|0\d+|\d+[eE]\d+")
+# It makes a date of a score such as 2-1.
+_ALTERED_NUMBER = re.compile(r"\d{12,}|0\d+|\d+[eE]\d+|\d\d?[-/]\d\d?")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d+)?", re.ASCII)
 
 
 def cell(value: Any, separator: str) -> str:
@@ -23,8 +25,7 @@ def cell(value: Any, separator: str) -> str:
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M:%S}"
     if not isinstance(value, str):
-        # Where the semicolon separates, the comma is the decimal sign.
-        return str(round(value, 4)).replace(".", "," if separator == ";" else ".")
+        return _number(str(round(value, 4)), separator)
     text = _FORMULA_INSIDE.sub(r"\1 ", _CONTROLS.sub("", value))
     if _ALTERED_NUMBER.fullmatch(text):
         return f"{text}\t"
@@ -33,3 +34,13 @@ def cell(value: Any, separator: str) -> str:
     if 2 * len(text) > _MAX_CELL_UNITS and len(units := text.encode("utf-16-le")) > 2 * _MAX_CELL_UNITS:
         return units[: 2 * (_MAX_CELL_UNITS - 1)].decode("utf-16-le", "ignore") + "…"
     return text
+
+
+def input_cell(text: str, separator: str) -> str:
+    """As `cell`, for a column of the user's whose type is not known. A plain number stays one, with all its digits."""
+    return _number(text, separator) if _PLAIN_NUMBER.fullmatch(text) else cell(text, separator)
+
+
+def _number(digits: str, separator: str) -> str:
+    """Where the semicolon separates, the comma is the decimal sign."""
+    return digits.replace(".", ",") if separator == ";" else digits

@@ -1,0 +1,189 @@
+"""Reads files as `detect` does, and keeps the columns that it has no use for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from rosewire.errors import UserError
+from rosewire.readers.files import file_inputs
+from rosewire.readers.inputs import PostInput
+from rosewire.readers.limits import CHUNK_POSTS
+from rosewire_shared.records.fields import Fields, listed, plain_name
+from rosewire_shared.records.options import UnclearInputError
+from rosewire_shared.records.platforms import platform_items
+from rosewire_shared.records.read_batch import ReadBatch
+from rosewire_shared.records.reader import RecordReader
+from rosewire_shared.records.sites import Site
+from rosewire_shared.records.statuses import PlatformStatus
+from rosewire_shared.records.values import string, strings
+from rosewire_shared.records.wrappers import unwrap
+
+MAX_COLUMNS = 500
+_NESTED = (dict, list, tuple)
+
+# By name, a cell for each post of a batch.
+Cells = dict[str, list[str]]
+
+
+class InputColumns:
+    """Keeps the `wanted` columns or, given none, every plain one that is not the id, time, author, text or url."""
+
+    def __init__(self, wanted: Sequence[str]) -> None:
+        self.wanted = tuple(dict.fromkeys(wanted))
+        self.names: dict[str, None] = dict.fromkeys(wanted)  # Those kept so far.
+        self.latest: Cells = {}  # Of the batch that was read last.
+        self._met: dict[str, None] = {}
+        self._found: set[str] = set()
+
+    def inputs(self, paths: Sequence[Path]) -> Iterator[PostInput]:
+        return (replace(given, read=partial(_read_keeping, given, self)) for given in file_inputs(paths))
+
+    def check(self) -> None:
+        """Raises UserError if no post had one of the wanted columns."""
+        if missing := [name for name in self.wanted if name not in self._found]:
+            raise UserError(
+                f"no post has a value under {listed(missing)}; the input has {listed(list(self._met))}"
+            )
+
+    def keep(
+        self, names: Sequence[str], shown: set[str | None], column: Callable[[str], Sequence[Any]]
+    ) -> None:
+        """Takes the cells of a batch. `column` gives each post's value under one of `names`."""
+        self.latest = {}
+        if len(self._met) <= MAX_COLUMNS:
+            self._met |= dict.fromkeys(names)
+        for name in self.wanted:
+            if (own := _match(name, names)) is not None:
+                path = name.split(".")[1:] if name not in names and own == name.partition(".")[0] else []
+                self.latest[name] = [_cell(_under(value, path)) for value in column(own)]
+                self._found.update([name] if any(self.latest[name]) else [])
+        for name in () if self.wanted else names:
+            if name not in shown:
+                values = column(name)
+                kinds = set(map(type, values))
+                cells = strings(values) if kinds <= {str, int, type(None)} else list(map(_cell, values))
+                if any(cells) or (kinds <= {str} and name):
+                    self.latest[name], self.names[name] = cells, None
+        if len(self.names) > MAX_COLUMNS:
+            raise UserError(f"the input has over {MAX_COLUMNS} columns; choose some with --column")
+
+
+def _match(wanted: str, names: Sequence[str]) -> str | None:
+    """Finds the column that is meant, or that holds it. As in the other options, case and punctuation may differ."""
+    exact = (name for name in (wanted, wanted.partition(".")[0]) if name in names)
+    alike = (name for name in names if plain_name(name) == plain_name(wanted))
+    return next(exact, None) or next(alike, None)
+
+
+def _under(value: Any, path: Sequence[str]) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value
+
+
+def _cell(value: Any) -> str:
+    """An object is never written out whole, as it can hold another post, which may have been deleted."""
+    if isinstance(value, list | tuple):
+        return ", ".join(_cell(each) for each in value if not isinstance(each, _NESTED))
+    return "" if isinstance(value, dict) else string(value)
+
+
+def _read_keeping(given: PostInput, columns: InputColumns, reader: RecordReader) -> Iterator[ReadBatch]:
+    keeping = _KeepingReader(reader, columns)
+    if Path(given.name).suffix.lower() == ".parquet" and Path(given.name).is_file():
+        return _read_every_column(Path(given.name), keeping)
+    return given.read(keeping)
+
+
+def _read_every_column(parquet: Path, reader: RecordReader) -> Iterator[ReadBatch]:
+    """Parquet's usual reader loads only the columns that detection needs."""
+    import polars
+
+    first = 1
+    try:
+        for part in polars.scan_parquet(parquet, glob=False).collect_batches(chunk_size=CHUNK_POSTS):
+            yield reader.read(part.to_dicts(), range(first, first := first + len(part)))
+    except (polars.exceptions.PolarsError, polars.exceptions.PanicException) as error:
+        raise UnclearInputError(f"it cannot be read as Parquet ({error})") from None
+
+
+class _KeepingReader(RecordReader):
+    """Stands in for a reader, and shares with it all that it learns."""
+
+    def __init__(self, reader: RecordReader, columns: InputColumns) -> None:
+        self.__dict__ = reader.__dict__
+        self._kept, self._is_in_records = columns, False
+        self._header: tuple[str, ...] = ()
+
+    def choose(self, names: tuple[str, ...]) -> Fields:
+        self._header = names
+        return super().choose(names)
+
+    def read_columns(
+        self,
+        fields: Fields,
+        column: Callable[[str], Sequence[Any]],
+        places: Sequence[int],
+        sites: Sequence[Site | None] = (),
+    ) -> ReadBatch:
+        batch = super().read_columns(fields, column, places, sites)
+        if not self._is_in_records:
+            rows = list(map(dict(zip(places, count())).__getitem__, batch.places))
+            try:
+                self._kept.keep(
+                    self._header, _shown(fields), lambda name: list(map(column(name).__getitem__, rows))
+                )
+            except KeyError:
+                raise UnclearInputError("to export its other columns, unpack it as a .parquet file") from None
+        return batch
+
+    def read(self, records: Sequence[Any], places: Sequence[int] | None = None) -> ReadBatch:
+        self._is_in_records = True
+        batch = super().read(records, places)
+        self._is_in_records = False
+        by_place: defaultdict[int, list[Any]] = defaultdict(list)
+        for place, record in zip(places or count(), records, strict=False):
+            by_place[place].append(record)
+        posts = [
+            post
+            for place, size in Counter(batch.places).items()
+            for post in self._posts(by_place[place], size)
+        ]
+        shapes, shown = dict.fromkeys(map(tuple, posts)), set()
+        for shape in shapes:
+            with suppress(UnclearInputError):  # A platform's record is read whatever its names.
+                shown |= _shown(self.choose(shape))
+        names = tuple(dict.fromkeys(chain.from_iterable(shapes)))
+        self._kept.keep(names, shown, lambda name: [post.get(name) for post in posts])
+        return batch
+
+    def _posts(self, records: list[Any], size: int) -> list[Mapping[str, Any]]:
+        """Gives the objects of the `size` posts that these records held."""
+        found = [each for record in records for each in self._opened(record)]
+        if len(found) != size:
+            found = [each for each in found if RecordReader(self.options).read([each]).feed]
+        objects = [each.record if isinstance(each, PlatformStatus) else each for each in found]
+        return (
+            [each if isinstance(each, Mapping) else {} for each in objects]
+            if len(found) == size
+            else size * [{}]
+        )
+
+    def _opened(self, record: Any) -> list[Any]:
+        if not isinstance(record, dict):
+            return [record]
+        if (items := platform_items(record)) is not None:
+            return [each for each in items if isinstance(each, PlatformStatus)]
+        is_post = isinstance(record.get(self.choose(tuple(record)).text), str)
+        inner = None if is_post else unwrap(record)
+        return [record] if inner is None else [each for wrapped in inner for each in self._opened(wrapped)]
+
+
+def _shown(fields: Fields) -> set[str | None]:
+    """Gives the columns that an export has under names of its own."""
+    return {fields.id, fields.time, fields.author, fields.text, fields.url}
