@@ -6,11 +6,15 @@ from datetime import timedelta
 
 import pytest
 
+import synthetic
 from live_servers import ago, rss, unheard_address, until_last, web_site
+from rosewire.engine.pipeline import Pipeline
 from rosewire.errors import UserError
 from rosewire.following import fetching, polling
 from rosewire.following.feed_lists import feed_addresses
 from rosewire.following.rss import follow_rss
+from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.v1.event_pb2 import Event
 
 LAST = ("z", "last", None)
 
@@ -62,6 +66,19 @@ def test_the_past_of_all_feeds_comes_in_order_and_no_date_moves_the_clock_ahead(
     assert all(began_ms <= each <= time.time() * 1000 for each in feed.times_ms[3:])
     (warning,) = caplog.messages
     assert "/news), as older than 3d: 1 of its items" in warning
+
+
+def test_events_in_the_feeds_past_keep_their_times_and_a_restart_adds_nothing_to_them():
+    posts, shift = synthetic.planted(events=2, chatter_posts=400), ago(days=1) - synthetic.START
+    items = [(post.id, post.text, post.time + shift) for post in reversed(posts)]
+    pipeline, events = Pipeline(DetectionSettings()), {}
+    with web_site({f"/{number}": [rss(LAST, *items[number::3])] for number in range(3)}) as site:
+        for _ in range(2):
+            results = pipeline.feed(until_last(follow(site, *site.pages, every_s=60)), flush=True)
+            events |= {each.id: each for each in results if isinstance(each, Event)}
+    standing = [event for event in events.values() if not event.merged_into]
+    assert [30 <= event.size <= 40 for event in standing] == [True, True]
+    assert all(event.detect_time.seconds - event.first_time.seconds < 3600 for event in standing)
 
 
 def test_feeds_that_are_dead_endless_or_no_feeds_hold_up_no_other(monkeypatch, caplog):

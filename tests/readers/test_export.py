@@ -1,4 +1,5 @@
 import csv
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -83,6 +84,33 @@ def test_places_are_flat_and_a_story_is_one_row_under_its_lead(results, save):
     assert (flat | whole | {"languages": "es, en", "keywords": "地震, 成都"}).items() <= first.items()
     assert (second["id"], second["place"], second["events"]) == ("e2", "", "1")
     assert list(export.to_frame(results, "stories")["lon"]) == [-77.03, None]
+
+
+def test_events_and_stories_with_a_place_are_points_on_a_map(results, save):
+    lima = {"name": "Lima", "country": "PE", "lat": -12.04, "lon": -77.03}
+    dead = {"dead": {"value": 3, "sources": 2, "post": POST, "earlier": []}}
+    events = [
+        EVENT | {"place": lima, "category": "disaster", "figures": dead, "first_report": POST, "sources": 4},
+        EVENT | {"id": "e2", "place": lima | {"lat": 0, "lon": 0}, "story": "e1"},
+        EVENT | {"id": "e3", "place": lima, "merged_into": "e1"},
+        EVENT | {"id": "e4"},
+    ]
+    save("out/events.jsonl", as_lines(events))
+    written = CliRunner().invoke(app, ["export", str(results), "--geojson"]).output.split()[-2:]
+    assert written == [str(results / "events.geojson"), str(results / "stories.geojson")]
+    mapped, stories = (json.loads((results / name).read_bytes().decode("utf-8")) for name in written)
+    assert mapped["type"] == stories["type"] == "FeatureCollection"
+    assert [(each["type"], each["id"], each["geometry"]) for each in mapped["features"]] == [
+        ("Feature", "e1", {"type": "Point", "coordinates": [-77.03, -12.04]}),
+        ("Feature", "e2", {"type": "Point", "coordinates": [0, 0]}),
+    ]
+    flat = {"category": "disaster", "dead": 3, "dead_sources": 2, "sources": 4, "first_report": POST["text"]}
+    properties = mapped["features"][0]["properties"]
+    assert (flat | {"first_time": "2024-03-14T21:05:00Z", "injured": None}).items() <= properties.items()
+    assert list(properties) == list(sheet(results / "events.csv")[0])
+    assert [(each["id"], each["properties"]["events"]) for each in stories["features"]] == [("e1", 2)]
+    save("out/events.jsonl", "")
+    assert json.loads(export.to_geojson(results)[0].read_bytes())["features"] == []
 
 
 def test_semicolons_come_with_decimal_commas(results, tmp_path):

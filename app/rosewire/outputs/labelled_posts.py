@@ -208,7 +208,7 @@ class _Labeller:
             raise UserError(
                 f"{self._unknown:,} of {self._unknown + self._found:,} posts are not in the run. {_ADVICE}"
             )
-        if self._unknown or skipped:
-            _log.warning(
-                f"Left out {skipped:,} records that `detect` skips too, and {self._unknown:,} posts that the run lacks."
-            )
+        if skipped:
+            _log.warning("Left out of the posts, as `detect` skips them: %d", skipped)
+        if self._unknown:
+            _log.warning("Left out of the posts, as the run lacks them: %d", self._unknown)
