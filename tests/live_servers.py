@@ -106,7 +106,7 @@ def mastodon(messages, refusal_for=lambda request: None):
     )
 
 
-def rss(*items):
+def rss(*items, outlet="News"):
     """Each item is its guid, its title, and its date or None."""
 
     def item(guid, title, date):
@@ -115,7 +115,7 @@ def rss(*items):
         return f"<item><guid>tag:news.example,{guid}</guid><title>{title}</title>{dated}</item>"
 
     listed = "".join(item(*each) for each in items)
-    return f'<?xml version="1.0"?><rss version="2.0"><channel><title>News</title>{listed}</channel></rss>'.encode()
+    return f'<?xml version="1.0"?><rss version="2.0"><channel><title>{outlet}</title>{listed}</channel></rss>'.encode()
 
 
 class _Handler(BaseHTTPRequestHandler):

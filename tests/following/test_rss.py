@@ -72,7 +72,8 @@ def test_events_in_the_feeds_past_keep_their_times_and_a_restart_adds_nothing_to
     posts, shift = synthetic.planted(events=2, chatter_posts=400), ago(days=1) - synthetic.START
     items = [(post.id, post.text, post.time + shift) for post in reversed(posts)]
     pipeline, events = Pipeline(DetectionSettings()), {}
-    with web_site({f"/{number}": [rss(LAST, *items[number::3])] for number in range(3)}) as site:
+    pages = {f"/{number}": [rss(LAST, *items[number::10], outlet=f"Paper {number}")] for number in range(10)}
+    with web_site(pages) as site:
         for _ in range(2):
             results = pipeline.feed(until_last(follow(site, *site.pages, every_s=60)), flush=True)
             events |= {each.id: each for each in results if isinstance(each, Event)}
