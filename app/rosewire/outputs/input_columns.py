@@ -11,10 +11,10 @@ from typing import Any
 
 from rosewire.errors import UserError
 from rosewire.readers.files import file_inputs
+from rosewire.readers.finding import suffix_of
 from rosewire.readers.inputs import PostInput
-from rosewire.readers.limits import CHUNK_POSTS
 from rosewire_shared.records.fields import Fields, listed, plain_name
-from rosewire_shared.records.options import UnclearInputError
+from rosewire_shared.records.options import BadRecordError, UnclearInputError
 from rosewire_shared.records.platforms import platform_items
 from rosewire_shared.records.read_batch import ReadBatch
 from rosewire_shared.records.reader import RecordReader
@@ -94,35 +94,21 @@ def _cell(value: Any) -> str:
 
 
 def _read_keeping(given: PostInput, columns: InputColumns, reader: RecordReader) -> Iterator[ReadBatch]:
-    keeping = _KeepingReader(reader, columns)
-    if Path(given.name).suffix.lower() == ".parquet" and Path(given.name).is_file():
-        return _read_every_column(Path(given.name), keeping)
-    return given.read(keeping)
-
-
-def _read_every_column(parquet: Path, reader: RecordReader) -> Iterator[ReadBatch]:
-    """Parquet's usual reader loads only the columns that detection needs."""
-    import polars
-
-    first = 1
-    try:
-        for part in polars.scan_parquet(parquet, glob=False).collect_batches(chunk_size=CHUNK_POSTS):
-            yield reader.read(part.to_dicts(), range(first, first := first + len(part)))
-    except (polars.exceptions.PolarsError, polars.exceptions.PanicException) as error:
-        raise UnclearInputError(f"it cannot be read as Parquet ({error})") from None
+    return given.read(_KeepingReader(reader, columns, is_parquet=suffix_of(given.name) == ".parquet"))
 
 
 class _KeepingReader(RecordReader):
     """Stands in for a reader, and shares with it all that it learns."""
 
-    def __init__(self, reader: RecordReader, columns: InputColumns) -> None:
+    def __init__(self, reader: RecordReader, columns: InputColumns, is_parquet: bool) -> None:
         self.__dict__ = reader.__dict__
-        self._kept, self._is_in_records = columns, False
+        self._kept, self._is_parquet, self._is_in_records = columns, is_parquet, False
         self._header: tuple[str, ...] = ()
 
     def choose(self, names: tuple[str, ...]) -> Fields:
         self._header = names
-        return super().choose(names)
+        # Of Parquet only the chosen columns are loaded, unless none is. Whole rows then come to `read`.
+        return super().choose(() if self._is_parquet and not self._is_in_records else names)
 
     def read_columns(
         self,
@@ -139,13 +125,12 @@ class _KeepingReader(RecordReader):
                     self._header, _shown(fields), lambda name: list(map(column(name).__getitem__, rows))
                 )
             except KeyError:
-                raise UnclearInputError("to export its other columns, unpack it as a .parquet file") from None
+                raise UnclearInputError("to export its other columns, end its name in .parquet") from None
         return batch
 
     def read(self, records: Sequence[Any], places: Sequence[int] | None = None) -> ReadBatch:
         self._is_in_records = True
         batch = super().read(records, places)
-        self._is_in_records = False
         by_place: defaultdict[int, list[Any]] = defaultdict(list)
         for place, record in zip(places or count(), records, strict=False):
             by_place[place].append(record)
@@ -160,6 +145,7 @@ class _KeepingReader(RecordReader):
                 shown |= _shown(self.choose(shape))
         names = tuple(dict.fromkeys(chain.from_iterable(shapes)))
         self._kept.keep(names, shown, lambda name: [post.get(name) for post in posts])
+        self._is_in_records = False
         return batch
 
     def _posts(self, records: list[Any], size: int) -> list[Mapping[str, Any]]:
@@ -177,7 +163,11 @@ class _KeepingReader(RecordReader):
     def _opened(self, record: Any) -> list[Any]:
         if not isinstance(record, dict):
             return [record]
-        if (items := platform_items(record)) is not None:
+        try:
+            items = platform_items(record)
+        except BadRecordError:
+            return []
+        if items is not None:
             return [each for each in items if isinstance(each, PlatformStatus)]
         is_post = isinstance(record.get(self.choose(tuple(record)).text), str)
         inner = None if is_post else unwrap(record)
