@@ -154,11 +154,9 @@ class _KeepingReader(RecordReader):
         if len(found) != size:
             found = [each for each in found if RecordReader(self.options).read([each]).feed]
         objects = [each.record if isinstance(each, PlatformStatus) else each for each in found]
-        return (
-            [each if isinstance(each, Mapping) else {} for each in objects]
-            if len(found) == size
-            else size * [{}]
-        )
+        if len(objects) != size:  # Better no cells than another post's.
+            objects = [None] * size
+        return [each if isinstance(each, Mapping) else {} for each in objects]
 
     def _opened(self, record: Any) -> list[Any]:
         if not isinstance(record, dict):

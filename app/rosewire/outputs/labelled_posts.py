@@ -62,7 +62,7 @@ def labelled_posts(
     # The names of all the columns, and all the notices, are known only at the end.
     with TemporaryFile(prefix="rosewire-") as spool:
         source = PostSource(kept.inputs(list(dict.fromkeys(files))), reading, is_whole=True)
-        source.on_batch = lambda batch: batch.feed and pickle.dump((columns(batch.feed), kept.latest), spool)
+        source.on_batch = lambda batch: pickle.dump((columns(batch.feed), kept.latest), spool)
         with source:
             kept.check()
             standing = _Index(key for feed in _noting(source.feeds(), notices) for key in _versions(feed))
@@ -111,7 +111,8 @@ def _spooled(spool: IO[bytes]) -> Iterator[tuple[Feed, Cells]]:
     spool.seek(0)
     while spool.tell() < end:
         fields, cells = pickle.load(spool)
-        yield Feed(*fields), cells
+        if feed := Feed(*fields):
+            yield feed, cells
 
 
 class _Index:
@@ -176,8 +177,10 @@ class _Labeller:
         """Gives posts that shared an id their own. Says of each post whether no edit has replaced it."""
         places = self._standing.find(_versions(feed))
         if _ABSENT in places:
-            posts = zip(places, feed.ids, feed.texts, feed.times_ms, feed.authors, strict=True)
-            feed.ids = [distinct_id(*post) if place == _ABSENT else post[0] for place, *post in posts]
+            posts = zip(
+                places, zip(feed.ids, feed.texts, feed.times_ms, feed.authors, strict=True), strict=True
+            )
+            feed.ids = [distinct_id(*post) if place == _ABSENT else post[0] for place, post in posts]
             places = self._standing.find(_versions(feed))
         return [place != _ABSENT for place in places]
 
