@@ -131,8 +131,7 @@ def test_columns_can_be_chosen_and_objects_are_never_written_whole(save):
         exported(out, "--column", "tags")
 
 
-@pytest.mark.parametrize("notices_go_to", ["detect", "export"])
-def test_deleted_posts_do_not_come_back(save, notices_go_to):
+def test_deleted_posts_do_not_come_back(save):
     gone = replace(
         PLANTED[3], text=f"Marmalade and the lighthouse keeper, {PLANTED[3].text}", author="quince"
     )
@@ -146,12 +145,21 @@ def test_deleted_posts_do_not_come_back(save, notices_go_to):
     ]
     path = save("posts.jsonl", as_lines(records))
     notices = save("notices.jsonl", as_lines([{"delete": gone.id}, {"delete_author": "medlar"}]))
-    out = detected(path, notices) if notices_go_to == "detect" else detected(path)
-    rows = exported(out, path) if notices_go_to == "detect" else exported(out, path, notices)
+    rows = exported(out := detected(path, notices), path)
     assert [row["id"] for row in rows if row["withdrawn"]] == ["repost", gone.id, chatter.id]
     assert (rows[1]["text"], rows[1]["note"], bool(rows[2]["event"])) == ("Look at this", "mine", True)
     written = (out / SHEET).read_text()
     assert not [word for word in ("Marmalade", "Porridge", "quince", "medlar") if word in written]
+
+
+def test_a_later_notice_is_honoured_or_asks_for_a_new_run(save):
+    path = save("posts.jsonl", as_lines(map(record, POSTS)))
+    out = detected(path)
+    rows = exported(out, path, save("chatter.jsonl", as_lines([{"delete": POSTS[0].id}])))
+    assert (rows[0]["text"], rows[0]["withdrawn"], rows[1]["text"]) == ("", "yes", POSTS[1].text)
+    quoted = lines_of(out / "events.jsonl")[0]["first_post"]["id"]
+    with pytest.raises(UserError, match="run `detect` on them first"):
+        exported(out, path, save("quoted.jsonl", as_lines([{"delete": quoted}])))
 
 
 def test_private_statuses_and_replaced_wordings_do_not_come_back(save):

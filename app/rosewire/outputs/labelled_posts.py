@@ -16,6 +16,7 @@ from rosewire.outputs.input_columns import Cells, InputColumns
 from rosewire.outputs.layout import read_table
 from rosewire.readers import PostSource, ReadOptions
 from rosewire.readers.finding import STANDARD_INPUT
+from rosewire.results import Development, Event, to_development, to_event
 from rosewire_gateway.errors import SetupError
 from rosewire_gateway.queries.store import Store
 from rosewire_gateway.store.schema import DATABASE_NAME
@@ -115,6 +116,22 @@ def _spooled(spool: IO[bytes]) -> Iterator[tuple[Feed, Cells]]:
             yield feed, cells
 
 
+def _quoted_in(events: list[Event], developments: Iterable[Development]) -> set[tuple[str, str]]:
+    """Gives the stream and id of each post whose text is in the results."""
+    posts = [(each.stream, each.post) for each in developments] + [
+        (event.stream, post)
+        for event in events
+        for post in (
+            *event.posts,
+            event.first_post,
+            event.first_report,
+            *(each.post for each in event.figures.values()),
+        )
+        if post
+    ]
+    return {(stream, post.id) for stream, post in posts if post.text}
+
+
 class _Index:
     """Finds the places of keys by their hashes, in a tenth of the memory that a dictionary would take."""
 
@@ -134,12 +151,11 @@ class _Labeller:
     def __init__(self, folder: Path, names: list[str], standing: _Index, notices: Notices) -> None:
         """`standing` has each post's stream, id and text as the readers finally give them."""
         self._names, self._standing, self._notices = names, standing, notices
-        events = list(
-            read_table(folder, "events", lambda event: (event["id"], event["stream"], event["posts"]))
-        )
-        self._quoted = {(stream, post["id"]): post["text"] for _, stream, posts in events for post in posts}
+        events = list(read_table(folder, "events", to_event))
+        self._typical = {(event.stream, post.id): post.text for event in events for post in event.posts}
+        self._quoted = _quoted_in(events, read_table(folder, "developments", to_development))
         # Two streams may use one id. An assignment tells its stream only by its event, so chatter has None.
-        known = {event_id: (event_id, stream) for event_id, stream, _ in events} | {None: (None, None)}
+        known = {event.id: (event.id, event.stream) for event in events} | {None: (None, None)}
         self._events: list[str | None] = []
 
         def key(assignment: dict[str, str | None]) -> tuple[str | None, str | None]:
@@ -164,10 +180,14 @@ class _Labeller:
             self._found += 1
             post_id, text, event = feed.ids[index], texts[index], self._events[place]
             time = None if (ms := feed.times_ms[index]) == NO_TIME else _EPOCH + timedelta(milliseconds=ms)
-            if event and (quoted := self._quoted.get((streams[index], post_id))):
+            if event and (quoted := self._typical.get((streams[index], post_id))):
                 is_alike = quoted[:_COMPARED_CHARACTERS] == text[:_COMPARED_CHARACTERS]
                 self._alike, self._unlike = self._alike + is_alike, self._unlike + (not is_alike)
             if index in gone:
+                if (streams[index], post_id) in self._quoted:
+                    raise UserError(
+                        "the results quote a post that a notice in these files deletes; run `detect` on them first"
+                    )
                 yield LabelledPost(post_id, time, "", "", "", True, event, [""] * len(self._names))
             else:
                 url = feed.references[index] and unpack(feed.references[index]).url
