@@ -128,6 +128,12 @@ def test_it_is_an_error_if_no_feed_can_be_read_at_the_start_or_all_are_gone(monk
             until_last(follow(site, "/news"))
 
 
+def test_requests_go_through_the_proxy(monkeypatch):
+    with web_site({"/news": [rss(LAST)]}) as proxy, unheard_address() as address:
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        assert until_last(follow(proxy, f"http://{address}/news")).texts == ["last"]
+
+
 def test_closing_stops_the_polling():
     with web_site({"/news": [rss(LAST)]}) as site:
         until_last(follow(site, "/news"))

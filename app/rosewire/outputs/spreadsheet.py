@@ -23,10 +23,12 @@ def cell(value: Any, separator: str) -> str:
     if value is None:
         return ""
     if isinstance(value, datetime):
-        return f"{value:%Y-%m-%d %H:%M:%S}"
+        return value.isoformat(" ", "seconds")[:19]
     if not isinstance(value, str):
         return _number(str(round(value, 4)), separator)
-    text = _FORMULA_INSIDE.sub(r"\1 ", _CONTROLS.sub("", value))
+    text = value if value.isprintable() else _CONTROLS.sub("", value)
+    if _FORMULA_INSIDE.search(text):  # It is rare, and looking is much quicker than replacing.
+        text = _FORMULA_INSIDE.sub(r"\1 ", text)
     if _ALTERED_NUMBER.fullmatch(text):
         return f"{text}\t"
     if _FORMULA.match(text):
