@@ -71,7 +71,7 @@ def test_a_day_starts_at_midnight():
 
 
 @pytest.mark.parametrize(
-    "value", ["2024-13-45", "21:05", "3 hours ago", "2024-03-14 21:05 CST", True, [1], 1e30]
+    "value", ["2024-13-45", "21:05", "half past nine", "2024-03-14 21:05 CST", True, [1], 1e30]
 )
 def test_what_is_no_time_is_refused(value):
     _, source = read_with_source([{"text": "x", "time": value}, "fine"])

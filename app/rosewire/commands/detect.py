@@ -10,7 +10,7 @@ import typer
 
 from rosewire.categories import chosen_categories
 from rosewire.commands.options import Categories, Config, ProfileName, settings_from
-from rosewire.commands.reading import Files, ReadOptions, with_read_options
+from rosewire.commands.reading import Files, ReadOptions, open_and_tell, with_read_options
 from rosewire.errors import UserError
 from rosewire.process import tune_memory, use_one_thread
 from rosewire.stopping import WindingDown, abort, handling_stop_signals
@@ -100,9 +100,8 @@ def _detect(
 ) -> None:
     from rosewire.engine.second_core import SecondCore, has_second_core
     from rosewire.outputs.terminal import progress_bar, show_findings, show_news
-    from rosewire.readers import open_posts
 
-    source = open_posts(files, reading)
+    source = open_and_tell(files, reading)
     with ExitStack() as stack:
         # Live input cannot be read ahead.
         second_core = stack.enter_context(SecondCore()) if has_second_core() and not source.is_live else None

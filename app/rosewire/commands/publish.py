@@ -10,7 +10,7 @@ import typer
 
 from rosewire.commands.kafka_options import Brokers, kafka_settings
 from rosewire.commands.options import Config
-from rosewire.commands.reading import ReadOptions, with_read_options
+from rosewire.commands.reading import ReadOptions, open_and_tell, with_read_options
 from rosewire.errors import UserError
 
 if TYPE_CHECKING:
@@ -65,7 +65,6 @@ def publish(
     from rosewire.publishing.lateness import first_time_given, unless_late
     from rosewire.publishing.receipts import Receipts
     from rosewire.publishing.replay import at_rate, dated_in_order, dated_like_neighbours, name_by_content
-    from rosewire.readers import open_posts
     from rosewire.readers.bluesky import follow
 
     with kafka_settings(config, kafka) as settings, ExitStack() as opened:
@@ -74,7 +73,7 @@ def publish(
         if bluesky:
             feeds = opened.enter_context(closing(follow(url, language or ())))  # type: ignore[type-var]
         else:
-            source = open_posts(files, reading)
+            source = open_and_tell(files, reading)
             source.name_posts = name_by_content
             source.aliases = None  # The tokenizer resolves them, for the notices of later runs too.
             opened.enter_context(source)

@@ -2,22 +2,24 @@
 
 @with_read_options
 def detect(files: Files, reading: ReadOptions, out: Path = ...) -> None:
-    from rosewire.readers import open_posts
-
-    with open_posts(files, reading) as source: ...
+    with open_and_tell(files, reading) as source: ...
 """
 
 import inspect
+import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from rosewire_shared.records.options import DateOrder, ReadOptions
 
-__all__ = ["Files", "ReadOptions", "with_read_options"]
+if TYPE_CHECKING:
+    from rosewire.readers import PostSource
+
+__all__ = ["Files", "ReadOptions", "open_and_tell", "with_read_options"]
 
 Files = Annotated[
     list[Path], typer.Argument(help="Files or folders of posts; - is standard input.", show_default=False)
@@ -34,6 +36,15 @@ _OPTIONS: dict[str, tuple[Any, str | None, str]] = {
     "encoding": (str, "NAME", "Such as big5, if not UTF-8, UTF-16, GBK or Windows-1252."),
     "sheet": (str, "NAME", "Read only this sheet of a workbook."),
 }
+
+
+def open_and_tell(files: list[Path] | None, reading: ReadOptions) -> "PostSource":
+    """Returns a source of posts that says on standard error which columns and zone it took."""
+    from rosewire.readers import open_posts
+
+    source = open_posts(files, reading)
+    source.tell = lambda line: print(line, file=sys.stderr)
+    return source
 
 
 def with_read_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -23,11 +23,14 @@ else:
 
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
+_ZSTD_WINDOW_BITS = 31  # Reddit's dumps are packed with a window of 2 GB, which is the most there is.
 _DAMAGED: Any = (isal_zlib.error, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 _OPENERS: dict[bytes, Any] = {
     rb"BZh\d1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
-    rb"\x28\xb5\x2f\xfd": zstd.open,
+    rb"\x28\xb5\x2f\xfd": partial(
+        zstd.open, options={zstd.DecompressionParameter.window_log_max: _ZSTD_WINDOW_BITS}
+    ),
 }
 
 

@@ -9,10 +9,12 @@ from rosewire.readers.encoding import DAMAGE, MARK_DAMAGE
 from rosewire.readers.limits import LINE_TOO_LONG, MAX_LINE_BYTES, MAX_QUOTED_CHARACTERS
 from rosewire.readers.lines import OVERLONG, whole_lines
 from rosewire.readers.tables import HEADER_ROWS, Cells, PostTable, find_header, is_numbered
+from rosewire_shared.records.guessing import guess_fields
 from rosewire_shared.records.json_text import NOT_TEXT
 from rosewire_shared.records.options import ReadOptions
 from rosewire_shared.records.read_batch import ReadBatch
 from rosewire_shared.records.reader import RecordReader
+from rosewire_shared.records.sample import LEAST_ROWS, are_most, columns_of
 
 _SEPARATORS = ",\t;|"
 
@@ -38,14 +40,27 @@ def find_dialect(head: bytes, options: ReadOptions, is_table: bool) -> Dialect |
         widths = {mark: sorted(len(row) for row in rows if row) for mark, rows in tables.items()}
         separator = max(widths, key=lambda mark: widths[mark][len(widths[mark]) // 4])
         width = max(set(widths[separator]), key=widths[separator].count)
-        return Dialect(separator, None, width, 0)
+        is_sure = is_table or options.text_field or _holds_posts(tables[separator], width)
+        return Dialect(separator, None, width, 0) if is_sure else None
     # A line of prose can have a word such as "post" between commas.
     is_plain = header.roles < 2 and not (
         header.names_text and header.sureness >= -1 and not header.rows_above
     )
     if is_plain and not is_table and not options.text_field:
-        return None
+        below = tables[separator][header.rows_above + 1 :]
+        if not _holds_posts(below, len(header.cells)):
+            return None
     return Dialect(separator, header.cells, len(header.cells), header.rows_above + 1)
+
+
+def _holds_posts(rows: list[Cells], width: int) -> bool:
+    """Tells a table from lines of prose: its rows are alike, with a column of texts and one of times or ids."""
+    rows = [row for row in rows if row]
+    if width < 2 or len(rows) < LEAST_ROWS or not are_most([len(row) == width for row in rows]):
+        return False
+    numbered = [{str(number): cell for number, cell in enumerate(row, 1)} for row in rows]
+    guess = guess_fields(columns_of(numbered), ReadOptions())
+    return bool(guess.text and (guess.time or guess.id))
 
 
 def _cells(line: str, separator: str) -> Cells:

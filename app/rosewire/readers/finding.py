@@ -75,13 +75,20 @@ def _with_posts(container: Path, names: list[str]) -> list[str]:
         }
         paths = {name: path for name, path in paths.items() if archives.isdisjoint(path.parents)}
     results = {path.parent for path in paths.values() if path.name in _SIGNS_OF_RESULTS}
+    suffixes = {
+        name: suffix_of(name)
+        for name, path in paths.items()
+        if not any(map(_NOT_POSTS.match, path.parts)) and results.isdisjoint(path.parents)
+    }
+    wanted = [*_SUFFIXES.split(), *([".zip"] if container.is_dir() else [])]
+    # Reddit's dumps have no suffix but that of their compression.
     chosen = tweets + [
         name
-        for name, path in paths.items()
-        if suffix_of(name) in [*_SUFFIXES.split(), *([".zip"] if container.is_dir() else [])]
-        and not any(map(_NOT_POSTS.match, path.parts))
-        and results.isdisjoint(path.parents)
+        for name, suffix in suffixes.items()
+        if suffix in wanted or (not suffix and _COMPRESSED.search(name))
     ]
+    # Beside other files of posts, XML is more often a manifest than a feed.
+    chosen = chosen or [name for name, suffix in suffixes.items() if suffix == ".xml"]
     if not chosen:
         raise UserError(f"{container} has no files of posts; their names must end in one of {_SUFFIXES}")
     return chosen

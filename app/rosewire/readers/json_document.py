@@ -19,8 +19,11 @@ _FIRST_KEY = re.compile(r'\{\s*"[^"]{0,100}"')
 _LONGEST_TOKEN = 16
 
 
-def read_json_document(blocks: Iterable[bytes], reader: RecordReader) -> Iterator[ReadBatch]:
-    scanner = _Scanner(as_text(blocks))
+def read_json_document(
+    blocks: Iterable[bytes], reader: RecordReader, is_in_object: bool = False
+) -> Iterator[ReadBatch]:
+    """`is_in_object` says that the blocks start at an array which is the last value of an object."""
+    scanner = _Scanner(as_text(blocks), is_in_object)
     while scanner.read_more():
         records, places, refused = scanner.values()
         for start in range(0, len(records) or 1, CHUNK_POSTS):
@@ -31,7 +34,8 @@ def read_json_document(blocks: Iterable[bytes], reader: RecordReader) -> Iterato
 class _Scanner:
     """Takes an array's values one at a time. After a broken one it goes on where another opens alike."""
 
-    def __init__(self, texts: Iterator[str]) -> None:
+    def __init__(self, texts: Iterator[str], is_in_object: bool) -> None:
+        self._is_in_object = is_in_object
         self._texts = texts
         self._text = ""
         self._line = 1
@@ -75,6 +79,9 @@ class _Scanner:
                 break
             if text[start] == ("]" if self._in_array else "["):
                 position, self._in_array = start + 1, not self._in_array
+                continue
+            if self._is_in_object and not self._in_array and text[start] == "}":
+                position, self._is_in_object = start + 1, False
                 continue
             if not self._opening:
                 self._opening = _opening(text, position, start)

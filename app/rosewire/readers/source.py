@@ -14,6 +14,7 @@ from rosewire.post import Post
 from rosewire.readers.editions import LatestEditions
 from rosewire.readers.files import file_inputs
 from rosewire.readers.finding import STANDARD_INPUT
+from rosewire.readers.first_look import after_first_look
 from rosewire.readers.frames import frame_reader
 from rosewire.readers.inputs import PostInput, Skips
 from rosewire.readers.intake import Intake, NoticeFile, number_posts
@@ -21,6 +22,7 @@ from rosewire.readers.live import paced
 from rosewire.readers.objects import read_objects
 from rosewire.readers.ordering import TimeSorter
 from rosewire.readers.shared_ids import AllIds, RecentIds
+from rosewire.readers.understanding import Understanding
 from rosewire_shared.messages.feed import Feed
 from rosewire_shared.records.aliases import Aliases
 from rosewire_shared.records.options import ReadOptions
@@ -36,6 +38,7 @@ class PostSource:
     is_live: whether the input is standard input, and so may fall silent.
     name_posts: gives ids to a feed's posts that have none, from their rows' numbers. Set it before entering.
     aliases: turns the feeds' aliases into notices. Set it to None if a later reader will.
+    tell: is called once with a line on the columns and zone taken: after files are read, or at the first live post.
     """
 
     def __init__(
@@ -44,6 +47,7 @@ class PostSource:
         self.is_live = is_live
         self.name_posts: Callable[[Feed, Sequence[int]], None] = number_posts
         self.aliases: Aliases | None = Aliases()
+        self.tell: Callable[[str], object] | None = None
         self.total: int | None = None
         self.timed_total = 0
         self.time_sample_ms = np.empty(0, np.int64)
@@ -52,6 +56,7 @@ class PostSource:
         self._options = options
         self._skips = Skips()
         self._intake = Intake()
+        self._understanding = Understanding()
         self._cleanup = ExitStack()
 
     @property
@@ -113,7 +118,17 @@ class PostSource:
         for given in self._inputs:
             for batch in given.batches(self._options, self._skips):
                 self._intake.numbered(batch, self.name_posts)
+                self._understanding.note(given.name, batch)
+                if batch.feed and not self._is_whole:
+                    self._tell_once()
                 yield batch
+            if warning := self._understanding.end_input():
+                self._skips.note(warning)
+
+    def _tell_once(self, more: str = "") -> None:
+        if self.tell and (sentence := self._understanding.sentence()):
+            self.tell(sentence + more)
+            self.tell = None
 
     def _read_whole(self, cleanup: ExitStack) -> None:
         self._sorter, self._ids = TimeSorter(), AllIds(cleanup)
@@ -135,6 +150,10 @@ class PostSource:
         self.time_sample_ms = self._sorter.time_sample()
         if self._sorter.has_odd_times and not self.timed_total:
             self._sort_by_odd_times(cleanup)
+        untimed = self.total - self.timed_total if self.timed_total else 0
+        self._tell_once(
+            f" Posts with no usable time, kept beside the row before: {untimed:,}." if untimed else ""
+        )
 
     def _sort_by_odd_times(self, cleanup: ExitStack) -> None:
         """Sorts again by the times as written, where none is believable, as in an archive from 1960."""
@@ -167,7 +186,9 @@ def open_posts(sources: Any, options: ReadOptions = ReadOptions()) -> PostSource
         is_live = STANDARD_INPUT in paths
         return PostSource(file_inputs(dict.fromkeys(paths)), options, not is_live, is_live)
     if read_frame := frame_reader(sources):
-        return PostSource([PostInput("the frame", read_frame, "row")], options, is_whole=True)
+        return PostSource(
+            [PostInput("the frame", partial(after_first_look, read_frame), "row")], options, is_whole=True
+        )
     if not isinstance(sources, Iterable):
         raise UserError(f"posts come as a path, a data frame or an iterable, not as {type(sources).__name__}")
     is_whole = isinstance(sources, Sized)

@@ -1,5 +1,6 @@
 """Reads rows of cells under a header, from a CSV file or a sheet."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
@@ -9,9 +10,13 @@ from rosewire_shared.records.fields import likeness_to_header, listed
 from rosewire_shared.records.options import ReadOptions, UnclearInputError
 from rosewire_shared.records.read_batch import ReadBatch
 from rosewire_shared.records.reader import RecordReader
+from rosewire_shared.records.sample import spread
+from rosewire_shared.records.time_columns import is_written_time
 
 # How far down titles and notes may push the header.
 HEADER_ROWS = 50
+
+_LONG_NUMBER = re.compile(r"\s*'?\d{9,}(?:\.\d+)?'?\s*|\d\.\d+[eE]\+\d\d")  # An id, or a time.
 
 Cells = list[Any]
 
@@ -31,16 +36,23 @@ class Header(NamedTuple):
 
 def find_header(rows: Iterable[Cells], options: ReadOptions) -> Header | None:
     candidates = (
-        Header(*likeness_to_header(names, options), len(names), index, row)
+        Header(*likeness_to_header(names, options), len(names) + _lacks_first_name(row), index, row)
         for index, row in enumerate(rows)
         if (names := [str(cell) for cell in row if str(cell).strip()])
     )
     return max(candidates, key=lambda header: header.likeness, default=None)
 
 
+def _lacks_first_name(row: Cells) -> bool:
+    """pandas leaves the name of its index blank."""
+    return not str(row[0]).strip()
+
+
 def is_numbered(header: Header, options: ReadOptions) -> bool:
-    """Tells whether the user names columns by their numbers, which says that there is no header."""
+    """Tells whether there is no header: the user names columns by number, or the likeliest row holds a post."""
     asked = options.text_field or ""
+    if not asked and not header.names_text:
+        return any(is_written_time(cell) or _LONG_NUMBER.fullmatch(str(cell)) for cell in header.cells)
     return asked.isdecimal() and not (asked in map(str, header.cells) and header.roles > 1)
 
 
@@ -59,12 +71,18 @@ class PostTable:
             name = str(cell).strip()
             self._columns[f"{name} ({index + 1})" if name in self._columns else name] = index
         self._width = len(self._columns)
-        self._fields = reader.choose(tuple(self._columns))
+
+    def _choose(self, rows: list[Cells]) -> None:
+        if self._reader.columns.wants_rows:
+            usable = [row for row in spread(rows) if row != self._header and not _is_empty(row)]
+            self._reader.columns.look_at([dict(zip(self._columns, row, strict=False)) for row in usable])
+        self._fields = self._reader.choose(tuple(self._columns))
         for chosen in self._fields:
             if isinstance(chosen, str) and chosen not in self._columns:
                 raise UnclearInputError(f"there is no {chosen!r} among {listed(list(self._columns))}")
 
     def read(self, rows: list[Cells], places: Sequence[int]) -> ReadBatch:
+        self._choose(rows)
         refused: list[tuple[int, str]] = []
         passed: set[int] = set()
         if set(map(len, rows)) != {self._width} or self._header in rows:

@@ -20,4 +20,6 @@ def read_text_lines(blocks: Iterable[bytes], reader: RecordReader) -> Iterator[R
             except UnicodeDecodeError:
                 refused.append((number, LINE_TOO_LONG if line == OVERLONG else NOT_TEXT))
         fields = reader.choose(("text",))
-        yield reader.read_columns(fields, {"text": texts}.__getitem__, places).also_refusing(refused)
+        batch = reader.read_columns(fields, {"text": texts}.__getitem__, places)
+        batch.taken = batch.taken and batch.taken._replace(fields=fields._replace(text=None))
+        yield batch.also_refusing(refused)

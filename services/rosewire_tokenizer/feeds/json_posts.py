@@ -16,7 +16,7 @@ def read_json_posts(objects: list[dict[str, Any]], places: list[int]) -> list[Re
     """Reads the objects at once, or in halves if one of them fails or could sway how the others are read."""
     if not objects:
         return []
-    reader = RecordReader(_OPTIONS)
+    reader = RecordReader(_OPTIONS, by_values=False)
     try:
         batch = reader.read(objects, places)
         if len(objects) == 1 or not (reader.times.date_order or reader.parent_ids.has_rounded):

@@ -17,7 +17,8 @@ _USUAL_NAMES = {
         "tweettext posttext tweetcontent postcontent originaltweet 微博内容 推文内容 博文内容",
         "content body message tweet post comment selftext 内容 文本 博文 推文 评论内容 文本内容",
         "tweets posts texts comments caption headline sentence review 评论 微博 消息",
-        "title description 标题",
+        "description summary",
+        "title 标题",
     ),
     "time": (
         "createdat createdutc createdtime createtime tweetcreated tweetcreatedat 发布时间 发表时间 完整日期",
@@ -30,7 +31,8 @@ _USUAL_NAMES = {
     "id": ("idstr", "id", "tweetid postid statusid messageid weiboid 微博id 推文id", "mid 编号 uri"),
     "author": (
         "author",
-        "screenname userscreenname authorusername username handle 用户昵称 用户名 作者",
+        "screenname userscreenname",
+        "authorusername username handle 用户昵称 用户名 作者",
         "user authorname account nickname 昵称 博主 发布者 用户",
         "userid authorid uid 用户id",
         "name",
@@ -63,13 +65,16 @@ _REFERENCE_NAMES = {
         "entities 头条文章url",
     ),
 }
+_TITLE_NAMES = {"title": ("title headline 标题",)}
 ROLES = tuple(_USUAL_NAMES)
 _RANKS = {
     role: {name: rank for rank, group in enumerate(groups) for name in group.split()}
-    for role, groups in (_USUAL_NAMES | _REFERENCE_NAMES).items()
+    for role, groups in (_USUAL_NAMES | _REFERENCE_NAMES | _TITLE_NAMES).items()
 }
 # A wrong choice of these would change the events, so a tie is the user's to break.
 _NEVER_GUESSED = ("text", "time")
+_DAY_NAMES = ("date", "日期", "发布日期")
+_BLURB_NAMES = ("description", "summary")  # Such a text goes with a title.
 _LISTED_NAMES = 30
 _LONGEST_NAME = 200
 
@@ -82,6 +87,7 @@ class Fields(NamedTuple):
     stream: str | None
     day: str | None  # A date, for when `time` holds only the time of day.
     original: str | None  # The text that a repost comments on.
+    title: str | None  # It goes above the text.
     url: str | None
     reply_to: str | None
     quote_of: str | None
@@ -94,6 +100,18 @@ class Fields(NamedTuple):
         return self.url, self.reply_to, self.quote_of, self.repost_of, self.links
 
 
+class Guess(NamedTuple):
+    """Holds the fields that a source's values point to. Each holds for the records that have it."""
+
+    text: str | None = None
+    time: str | None = None
+    id: str | None = None
+    day: str | None = None
+    title: str | None = None
+    passed_over: tuple[str, ...] = ()  # Columns that look like times, where none is taken.
+
+
+@lru_cache(4096)
 def plain_name(name: str) -> str:
     """Drops case, spaces, punctuation and notes in brackets, so "Created At (UTC)" is "createdat"."""
     return re.sub(r"\([^()]*\)|[^\w@]|_", "", unicodedata.normalize("NFKC", name)).casefold()
@@ -117,21 +135,44 @@ def listed(names: Sequence[str]) -> str:
 
 
 @lru_cache(256)
-def choose_fields(names: tuple[str, ...], options: ReadOptions) -> Fields:
-    plain = {name: plain_name(name) for name in names if isinstance(name, str)}
+def choose_fields(names: tuple[str, ...], options: ReadOptions, guess: Guess | None = None) -> Fields:
+    plain = _plain_names(names)
+    guessed = {role: _find(getattr(guess, role), plain) for role in Guess._fields[:-1]} if guess else {}
     chosen: dict[str, str | None] = {}
     for role in ROLES:
         asked = getattr(options, f"{role}_field")
-        chosen[role] = _recognise(role, plain) if asked is None else _find(asked, plain)
-    day = next((name for name in plain if plain[name] in ("date", "日期", "发布日期")), None)
+        chosen[role] = guessed.get(role) or _recognise(role, plain) if asked is None else _find(asked, plain)
+    day = guessed.get("day") or next((name for name in plain if plain[name] in _DAY_NAMES), None)
     site = site_of(plain)
+    title = guessed.get("title")
+    if options.text_field is None and (
+        site is Site.REDDIT or plain.get(chosen["text"] or "") in _BLURB_NAMES
+    ):
+        title = _recognise("title", plain)
+    # A guessed time that needs no date of its own is whole.
+    has_day = chosen["time"] not in (None, day) and bool(guessed.get("day") or not guessed.get("time"))
     return Fields(
         **chosen,
-        day=day if chosen["time"] not in (None, day) else None,
+        day=day if has_day else None,
         original="源微博正文" if "源微博正文" in plain else None,
+        title=title if title != chosen["text"] else None,
         **_recognise_references(plain, site, has_ids=chosen["id"] is not None),
         site=site,
     )
+
+
+def best_named(role: str, names: tuple[str, ...]) -> list[str]:
+    """Returns the names that are the most usual for a role. There can be none, or several."""
+    return _best(role, _plain_names(names))
+
+
+def find_asked(asked: str, names: tuple[str, ...]) -> list[str]:
+    """Returns the name that an option means, if it is among these."""
+    return [name] if (name := _find(asked, _plain_names(names))) in names else []
+
+
+def _plain_names(names: tuple[str, ...]) -> dict[str, str]:
+    return {name: plain_name(name) for name in names if isinstance(name, str)}
 
 
 def _recognise_references(plain: dict[str, str], site: Site | None, has_ids: bool) -> dict[str, str | None]:
@@ -146,17 +187,21 @@ def _recognise_references(plain: dict[str, str], site: Site | None, has_ids: boo
     return chosen | {"links": chosen["links"] or outward or next(spare, None)}
 
 
-def _recognise(role: str, plain: dict[str, str]) -> str | None:
+def _best(role: str, plain: dict[str, str]) -> list[str]:
     ranks = _RANKS[role]
     found = {name: ranks[spelling] for name, spelling in plain.items() if spelling in ranks}
     best_rank = min(found.values(), default=0)
-    best = [name for name, rank in found.items() if rank == best_rank]
+    return [name for name, rank in found.items() if rank == best_rank]
+
+
+def _recognise(role: str, plain: dict[str, str]) -> str | None:
+    best = _best(role, plain)
     if len(best) > 1 and role in _NEVER_GUESSED:
         raise UnclearInputError(f"the {role} could be in {listed(best)}; choose with --{role}-field")
     return min(best, default=None)
 
 
-def _find(asked: str, plain: dict[str, str]) -> str | None:
+def _find(asked: str | None, plain: dict[str, str]) -> str | None:
     if not asked:
         return None
     if asked in plain or ("." in asked and asked.partition(".")[0] in plain):

@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from rosewire_shared.records.ids import bare_id
 from rosewire_shared.records.references import checked_id
 from rosewire_shared.records.sites import tweet_at
-from rosewire_shared.records.values import ROUNDED_ID, WHOLE_FLOAT, known_ids, string
+from rosewire_shared.records.values import ROUNDED_ID, known_ids, string
 
 # What programs write for a post that refers to none.
 _NOTHING = frozenset(
@@ -71,7 +72,7 @@ def _spelling(value: Any, own_id: str) -> str | float:
             value = next(filter(None, (string(value.get(name)) for name in _INNER_NAMES)), "")
         value = string(value)
     if value and not value.isdecimal():
-        value = string(value).strip()
+        value = bare_id(string(value).strip())
         if _WRITTEN_FLOAT.fullmatch(value):
             return float(value)
         value = _plain_id(value, own_id)
@@ -84,6 +85,4 @@ def _plain_id(text: str, own_id: str) -> str:
         return ""
     if text.startswith(_REDDIT_KINDS) and not own_id.startswith(_REDDIT_KINDS):
         return text[len("t1_") :]
-    if text.endswith(".0"):
-        return WHOLE_FLOAT.sub(r"\1", text)
     return (own_id.isdecimal() and tweet_at(text)) or text

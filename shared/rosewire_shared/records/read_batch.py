@@ -3,9 +3,23 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from datetime import tzinfo
+from typing import Any, NamedTuple, Self
 
 from rosewire_shared.messages.feed import Feed
+from rosewire_shared.records.fields import Fields
+from rosewire_shared.records.ids import IdClock
+
+
+class Taken(NamedTuple):
+    """Says where a batch's posts came from, so that the user can be told."""
+
+    fields: Fields
+    zone: tzinfo  # Of the times that name none.
+    written_times: Sequence[Any]
+    clock: IdClock | None  # Set if ids gave times.
+    passed_over: tuple[str, ...]  # Columns that look like times, where none is taken.
+    is_platforms: bool = False  # Then `fields` has only what the options name.
 
 
 @dataclass
@@ -19,6 +33,7 @@ class ReadBatch:
     gaps: list[int] = field(default_factory=list)
     # The edition of each post that is an edit, by its index.
     editions: dict[int, str] = field(default_factory=dict)
+    taken: Taken | None = None
 
     @property
     def rows(self) -> int:

@@ -5,45 +5,53 @@
 (['Quake!'], [1700000000000], [0], [(1, 'it has no text')])
 """
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import UTC, time
+from datetime import UTC
 from itertools import compress
 from typing import Any
 
-from rosewire_shared.messages.feed import MAX_NAME_CHARACTERS, Feed, refusal
+from rosewire_shared.messages.feed import MAX_NAME_CHARACTERS, NO_TIME, Feed, refusal
+from rosewire_shared.records.column_finder import ColumnFinder
 from rosewire_shared.records.columns import take
 from rosewire_shared.records.fields import ROLES, Fields, choose_fields
+from rosewire_shared.records.ids import IdTimes, clock_in_column, ids_in
+from rosewire_shared.records.keys import column_under, value_under
 from rosewire_shared.records.notice_names import EVERY_STREAM, own_notices, to_deletion
 from rosewire_shared.records.options import BadRecordError, ReadOptions
 from rosewire_shared.records.parent_ids import ParentIds
 from rosewire_shared.records.platforms import PLATFORM_KEYS, platform_items
-from rosewire_shared.records.read_batch import ReadBatch
+from rosewire_shared.records.read_batch import ReadBatch, Taken
 from rosewire_shared.records.reference_columns import read_references
 from rosewire_shared.records.sites import Site
 from rosewire_shared.records.statuses import Edit, JsonObject, Notice, PlatformStatus, with_original
+from rosewire_shared.records.texts import titled, without_removed
+from rosewire_shared.records.time_columns import with_days
 from rosewire_shared.records.times import BEIJING, TimeReader, parse_timezone
 from rosewire_shared.records.twitter import has_profile
-from rosewire_shared.records.values import ROUNDED_ID, WHOLE_FLOAT, distinct_id, fingerprint, string, strings
-from rosewire_shared.records.wrappers import unwrap
+from rosewire_shared.records.values import ROUNDED_ID, distinct_id, fingerprint, string, strings
+from rosewire_shared.records.wrappers import MOST_WRAPPERS, unwrap
 from rosewire_shared.v1.aliases_pb2 import Alias
 from rosewire_shared.v1.feeds_pb2 import Deletion
 
-_WRAPPERS = 4  # How many may lie around a post.
 _MAPPING = (dict, Mapping)  # The first is quicker to check.
-_TIME_OF_DAY = re.compile(r"(?i)\s*\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?\s*")
 
 
 class RecordReader:
-    """Reads one source. Raises UnclearInputError where the options must say more."""
+    """Reads one source. Raises UnclearInputError where the options must say more.
 
-    def __init__(self, options: ReadOptions = ReadOptions()) -> None:
+    Without `by_values`, only names say which field is which, and ids give no times.
+    """
+
+    def __init__(self, options: ReadOptions = ReadOptions(), by_values: bool = True) -> None:
         self.options = options
+        self.columns = ColumnFinder(options, by_values)
         self.times = TimeReader(options.date_order)
         self.parent_ids = ParentIds()
         self.names: dict[str, None] = {}  # The first names met, for messages.
         self.found: set[str] = set()  # Which of text, time, id, author and stream some record had.
         self._zone = parse_timezone(options.timezone) if options.timezone else None
+        self._id_times = IdTimes() if by_values and options.time_field is None else None
+        self._plain_fields: Fields | None = None  # Of the last record with a text that was read by itself.
         self._asked = [
             index for index, role in enumerate(ROLES) if getattr(options, f"{role}_field") is not None
         ]
@@ -51,17 +59,18 @@ class RecordReader:
     def read(self, records: Sequence[Any], places: Sequence[int] | None = None) -> ReadBatch:
         """Reads mappings, texts and PlatformStatuses. Their places, such as line numbers, default to indices."""
         places = range(len(records)) if places is None else places
+        self.columns.look_at(records)
         if fields := self._common_fields(records):
             assert fields.text
-            texts = _column(records, fields.text)
+            texts = column_under(records, fields.text)
             if set(map(type, texts)).isdisjoint((list, dict, type(None))):
                 return self.read_columns(
-                    fields, lambda name: texts if name == fields.text else _column(records, name), places
+                    fields, lambda name: texts if name == fields.text else column_under(records, name), places
                 )
         return self._read_singly(records, places)
 
     def choose(self, names: tuple[str, ...]) -> Fields:
-        fields = choose_fields(names, self.options)
+        fields = self.columns.fields(names)
         if len(self.names) < 100:
             self.names.update(dict.fromkeys(map(str, names)))
         self.found.update(compress(ROLES, fields))
@@ -106,6 +115,8 @@ class RecordReader:
         is_weibo = Site.WEIBO in sites and any(row[-2] is Site.WEIBO and not row[-1] for row in rows)
         fields = Fields._make([*Fields._fields[:-1], Site.WEIBO if is_weibo else None])
         batch = self.read_columns(fields, lambda role: columns.get(role, ()), range(len(rows)), sites)
+        if batch.taken and rows:
+            batch.taken = self._taken_singly(batch.taken, rows[-1][-1])
         batch.feed.deletions = [note for note in notes if isinstance(note, Deletion)]
         batch.feed.aliases = [note for note in notes if isinstance(note, Alias)]
         accounts: dict[tuple[str, str, str], None] = {}
@@ -125,6 +136,15 @@ class RecordReader:
         batch.refused = [(row_places[number], reason) for number, reason in batch.refused]
         return batch.also_refusing(refused)
 
+    def _taken_singly(self, taken: Taken, status: PlatformStatus | None) -> Taken:
+        """Puts the last post's own names for its fields in place of the roles by which the rows were read."""
+        fields = choose_fields((), self.options)
+        if status:
+            asked = {ROLES[index]: getattr(self.options, f"{ROLES[index]}_field") for index in self._asked}
+            return taken._replace(fields=fields._replace(**asked), is_platforms=True)
+        fields = self._plain_fields or fields
+        return taken._replace(fields=fields, written_times=taken.written_times if fields.time else ())
+
     def _rows(self, record: Any, depth: int = 0) -> Iterator[tuple[Any, ...] | Deletion | Alias | None]:
         """Yields a record's notices, and for each post its Fields' values and its status. None stands for rubbish."""
         if isinstance(record, str):
@@ -140,14 +160,17 @@ class RecordReader:
                     yield from self._notes(item, record)
         else:
             fields = self.choose(tuple(record))
-            text = _value(record, fields.text)
+            text = value_under(record, fields.text)
             if text is None and (notices := own_notices(record)):
                 yield from (note for notice in notices for note in self._notes(notice, record))
-            elif depth < _WRAPPERS and not isinstance(text, str) and (inner := unwrap(record)) is not None:
+            elif (
+                depth < MOST_WRAPPERS and not isinstance(text, str) and (inner := unwrap(record)) is not None
+            ):
                 for each in inner:
                     yield from self._rows(each, depth + 1)
             else:
-                others = [_value(record, name) for name in fields[1:-1]]
+                self._plain_fields = fields if fields.text else self._plain_fields
+                others = [value_under(record, name) for name in fields[1:-1]]
                 yield (None if isinstance(text, dict) else text, *others, fields.site, None)
 
     def _notes(self, item: Notice | Edit, record: JsonObject) -> Sequence[Deletion | Alias]:
@@ -161,25 +184,34 @@ class RecordReader:
         asked = self.options.stream_field
         if asked == "":
             return ""
-        named = _value(notice, choose_fields(tuple(notice), self.options).stream) or notice.get("stream")
+        named = value_under(notice, choose_fields(tuple(notice), self.options).stream) or notice.get("stream")
         if is_platforms and isinstance(named, list):  # Mastodon names its timelines so.
             named = None
         return named or (EVERY_STREAM if is_platforms or asked else "")
 
     def _status_row(self, status: PlatformStatus) -> tuple[Any, ...]:
-        row = [*status[:4], status.record.get("stream"), None, None, *status.references, status.site, status]
+        row = [
+            *status[:4],
+            status.record.get("stream"),
+            None,
+            None,
+            None,
+            *status.references,
+            status.site,
+            status,
+        ]
         self.found.add("text")
         # A collector may have renamed its fields.
         if not (status.time and status.id and status.author) or status.author == status.account:
             _, time_name, id_name, author_name, *_ = choose_fields(tuple(status.record), self.options)
-            row[1] = row[1] or _value(status.record, time_name)
-            row[2] = row[2] or _value(status.record, id_name)
+            row[1] = row[1] or value_under(status.record, time_name)
+            row[2] = row[2] or value_under(status.record, id_name)
             if not status.author or status.author == status.account:
-                row[3] = _value(status.record, author_name) or row[3]
+                row[3] = value_under(status.record, author_name) or row[3]
         if self._asked:
             fields = self.choose(tuple(status.record))
             for index in self._asked:
-                row[index] = _value(status.record, fields[index])  # type: ignore[arg-type]
+                row[index] = value_under(status.record, fields[index])  # type: ignore[arg-type]
         return tuple(row)
 
     def read_columns(
@@ -193,26 +225,17 @@ class RecordReader:
 
         `sites` is for rows that are not all from the site of `fields`.
         """
-        texts = strings(column(fields.text)) if fields.text else [""] * len(places)
-        ids, authors, streams = (
+        texts = _texts(fields, column, sites) if fields.text else [""] * len(places)
+        ids = ids_in(column(fields.id)) if fields.id else [""] * len(places)
+        authors, streams = (
             list(map(str.strip, strings(column(name)))) if name else [""] * len(places)
-            for name in (fields.id, fields.author, fields.stream)
+            for name in (fields.author, fields.stream)
         )
-        if fields.original and any(originals := strings(column(fields.original))):
-            texts = [
-                with_original(text, original, None) if original else text
-                for text, original in zip(texts, originals, strict=True)
-            ]
-        times = column(fields.time) if fields.time else [None] * len(places)
-        if fields.day:
-            times = _with_days(times, column(fields.day))
-        times_ms, faults = self.times.column(
-            times, self._zone or (BEIJING if fields.site is Site.WEIBO else UTC)
-        )
+        if fields.site is Site.REDDIT or Site.REDDIT in sites:
+            authors = without_removed(authors)
+        times_ms, faults, taken = self._read_times(fields, column, ids)
         feed = Feed(ids, texts, times_ms, authors, streams, [""] * len(places))
-        if "." in (every_id := "\n".join(ids)) and ".0\n" in f"{every_id}\n":
-            feed.ids = [WHOLE_FLOAT.sub(r"\1", post_id) for post_id in feed.ids]
-        if "+" in every_id:
+        if "+" in "".join(ids):
             for index, post_id in enumerate(feed.ids):
                 if ROUNDED_ID.fullmatch(post_id):
                     feed.ids[index] = distinct_id(post_id, texts[index], times_ms[index], feed.authors[index])
@@ -221,7 +244,46 @@ class RecordReader:
         feed.references = read_references(feed, sites, cells, self.parent_ids)
         reasons = map(refusal, feed.ids, texts, authors, streams)
         faults |= {index: reason for index, reason in enumerate(reasons) if reason}
-        return _without_refused(feed, places, faults)
+        batch = _without_refused(feed, places, faults)
+        batch.taken = taken
+        return batch
+
+    def _read_times(
+        self, fields: Fields, column: Callable[[str], Sequence[Any]], ids: list[str]
+    ) -> tuple[list[int], dict[int, str], Taken]:
+        """Returns the posts' times, by index why some could not be read, and where they came from."""
+        zone = self._zone or (BEIJING if fields.site is Site.WEIBO else UTC)
+        written = column(fields.time) if fields.time else ()
+        if fields.day:
+            written = with_days(written, column(fields.day))
+        faults: dict[int, str] = {}
+        asked = self.options.time_field
+        if clock := clock_in_column(asked, written, fields.site) if asked else None:
+            times_ms, written = clock.times_ms(ids_in(written)), ()
+        elif written:
+            times_ms, faults = self.times.column(written, zone)
+        else:
+            times_ms = [NO_TIME] * len(ids)
+        if self._id_times and NO_TIME in times_ms:
+            clock = self._id_times.fill(ids, times_ms, fields.site) or clock
+        return times_ms, faults, Taken(fields, zone, written, clock, self.columns.guess.passed_over)
+
+
+def _texts(fields: Fields, column: Callable[[str], Sequence[Any]], sites: Sequence[Site | None]) -> list[str]:
+    """Gives each post's whole text, with its title above it and the original that it comments on below."""
+    texts, titles, originals = (
+        strings(column(name)) if name else [] for name in (fields.text, fields.title, fields.original)
+    )
+    if fields.site is Site.REDDIT or Site.REDDIT in sites:
+        texts, titles = without_removed(texts), without_removed(titles)
+    if any(titles):
+        texts = list(map(titled, titles, texts))
+    if any(originals):
+        texts = [
+            with_original(text, original, None) if original else text
+            for text, original in zip(texts, originals, strict=True)
+        ]
+    return texts
 
 
 def _add_versions_and_notice(batch: ReadBatch, index: int, status: PlatformStatus) -> None:
@@ -241,32 +303,6 @@ def _add_versions_and_notice(batch: ReadBatch, index: int, status: PlatformStatu
         ]
         if not status.is_quotable:
             feed.deletions.append(Deletion(id=post_id, stream=stream))
-
-
-def _column(records: Sequence[dict[str, Any]], name: str) -> list[Any]:
-    if "." in name:
-        return [_value(record, name) for record in records]
-    return [record.get(name) for record in records]
-
-
-def _value(record: Mapping[str, Any], name: str | None) -> Any:
-    if name is None or name in record:
-        return record.get(name)  # type: ignore[arg-type]
-    value: Any = record
-    for key in name.split("."):
-        value = value.get(key) if isinstance(value, Mapping) else None
-    return value
-
-
-def _with_days(times: Sequence[Any], days: Sequence[Any]) -> Sequence[Any]:
-    if not any(days):
-        return times
-    return [
-        f"{str(day).removesuffix(' 00:00:00')} {clock}"
-        if isinstance(clock, time) or (isinstance(clock, str) and _TIME_OF_DAY.fullmatch(clock))
-        else clock or day
-        for clock, day in zip(times, days, strict=True)
-    ]
 
 
 def _without_refused(feed: Feed, places: Sequence[int], faults: dict[int, str]) -> ReadBatch:

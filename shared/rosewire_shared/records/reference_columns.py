@@ -25,9 +25,11 @@ def read_references(
     Where the input lacks any of these, it is empty.
     """
     urls, *parents, links = (() if _is_blank(column) else column for column in columns)
-    if urls or any(sites):
-        given = map(str.strip, strings(urls)) if urls else repeat("")
+    if urls:
+        given = map(str.strip, strings(urls))
         urls = list(map(checked_url, map(url_on, sites or repeat(None), feed.ids, given)))
+    elif any(sites):
+        urls = _made_urls(feed.ids, sites)
     replies, quotes, reposts = parent_ids.read(parents, feed.ids)
     if reposts and Site.WEIBO in sites:
         quotes, reposts = _with_comments_as_quotes(feed, sites, quotes, reposts)
@@ -35,6 +37,17 @@ def read_references(
         others = (column or repeat("") for column in (urls, feed.ids, quotes, reposts))
         links = list(map(_outward_links, links, *others))
     return pack_columns([urls, replies, quotes, reposts, links], len(feed))
+
+
+def _made_urls(ids: Sequence[str], sites: Sequence[Site | None]) -> Sequence[str]:
+    """Makes urls from ids. Where all are numbers from one site, the longest one's url often shows the rest."""
+    if sites.count(sites[0]) == len(sites) and "".join(ids).isdecimal():
+        longest = max(ids, key=len)
+        if not (url := url_on(sites[0], longest, "")):
+            return ()
+        if checked_url(url) and min(map(len, ids)) == len(longest):
+            return list(map(url.removesuffix(longest).__add__, ids))
+    return list(map(checked_url, map(url_on, sites, ids, repeat(""))))
 
 
 def _is_blank(column: Sequence[Any]) -> bool:

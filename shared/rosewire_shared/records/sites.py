@@ -10,7 +10,7 @@ _X_STATUS = re.compile(r"https?://(?:(?:www|mobile)\.)?(?:twitter|x)\.com/(?:i/w
 _BLUESKY_URI = re.compile(r"at://([^/]+)/app\.bsky\.feed\.post/([^/]+)")
 # Shorter numbers are more likely to be a data set's own than the platform's.
 _LEAST_ID_DIGITS = 15
-_WEIBO_NAMES = frozenset(["bid", "mblogid", "微博正文", "微博内容", "微博id", "头条文章url"])
+_WEIBO_NAMES = frozenset(["bid", "mblogid", "头条文章url"])
 _X_NAMES = frozenset(
     [
         "idstr",
@@ -34,9 +34,9 @@ class Site(Enum):
 def site_of(plain: Mapping[str, str]) -> Site | None:
     """Recognises a platform by the names of a record's fields, each given with its plain spelling."""
     names = set(plain.values())
-    if not names.isdisjoint(_WEIBO_NAMES):
+    if not names.isdisjoint(_WEIBO_NAMES) or any(name.startswith(("weibo", "微博")) for name in names):
         return Site.WEIBO
-    if "subreddit" in names:
+    if "subreddit" in names or "selftext" in names:
         return Site.REDDIT
     if not names.isdisjoint(_X_NAMES) and "mid" not in names:  # Weibo's API copied some of X's names.
         return Site.X

@@ -7,13 +7,29 @@ from typing import NamedTuple
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:length]: n for n, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, None)}
-# Only abbreviations that mean one thing: CST, IST and BST do not.
-_ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "jst": 9, "kst": 9}
-_ZONE_HOURS |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+# Only abbreviations that mean one thing.
+_ZONES_BY_HOURS = {
+    -10: "hst", -9: "akst", -8: "pst akdt", -7: "mst pdt", -6: "mdt", -5: "est cdt cot pet", -4: "edt clt",
+    -3: "brt art clst", -2: "brst", 0: "z utc gmt wet", 1: "cet west wat", 2: "cest eet sast cat",
+    3: "eest msk eat", 5: "pkt", 7: "wib ict", 8: "hkt sgt pht myt awst", 9: "jst kst", 9.5: "acst",
+    10: "aest", 10.5: "acdt", 11: "aedt", 12: "nzst", 13: "nzdt",
+}  # fmt: skip
+ZONES = {
+    name: timezone(timedelta(hours=hours))
+    for hours, names in _ZONES_BY_HOURS.items()
+    for name in names.split()
+}
+_UNCLEAR_ZONES = ("cst", "ist", "bst", "ast", "gst")
+_ZONE_NAMES = "|".join(sorted([*ZONES, *_UNCLEAR_ZONES], key=len, reverse=True))
+# These count from the moment at which a page was saved, or lack the year.
+_RELATIVE = re.compile(
+    r"(?i)刚刚|\d+ ?(?:秒|分钟|小时|天)前|(?:[今昨前]天|\d\d?月\d\d?日) ?(?:\d\d?:\d\d)?|\d\d-\d\d \d\d:\d\d"
+    r"|just now|(?:\d+|an?) ?[a-z]{1,7} ago|(?:today|yesterday)(?: at)?(?: \d\d?:\d\d ?(?:[ap]m)?)?"
+)
 
 _CLOCK = re.compile(
     r"(?:(?<=\d)t|at )?(上午|下午)? ?(?<!\d)(\d\d?)[:时点](\d\d?)(?:[:分](\d\d?)(?:[.,](\d+))?秒?|分)?"
-    rf" ?(?:([ap])\.?m\b\.?)? ?({'|'.join(_ZONE_HOURS)})? ?(?:([+-])(\d\d?)(?::?(\d\d))?\b)?"
+    rf" ?(?:([ap])\.?m\b\.?)? ?({_ZONE_NAMES})? ?(?:([+-])(\d\d?)(?::?(\d\d))?\b)?"
 )
 _WEEKDAY = re.compile(
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?:星期|周)[一二三四五六日天]|(?<=\d)(?:st|nd|rd|th)"
@@ -28,6 +44,7 @@ class WrittenTime(NamedTuple):
     may_swap: bool  # `month` is then merely the number that came first.
     clock: tuple[int, int, int, int]
     zone: tzinfo | None
+    unclear_zone: str = ""  # An abbreviation that several zones share.
 
     def on(self, month: int, day: int) -> datetime:
         return datetime(self.year, month, day, *self.clock, self.zone)
@@ -44,14 +61,20 @@ def parse_written_time(text: str) -> WrittenTime:
     if (half or half_zh) and hour <= 12:
         hour = hour % 12 + (12 if half == "p" or half_zh == "下午" else 0)
     clock = (hour, int(minutes), int(seconds or 0), int(fraction[:6].ljust(6, "0")))
-    return WrittenTime(*_parse_date(f"{typed[: found.start()]} {typed[found.end() :]}"), clock, _zone(*zone))
+    day = _parse_date(f"{typed[: found.start()]} {typed[found.end() :]}")
+    return WrittenTime(*day, clock, _zone(*zone), "" if _zone(*zone) else zone[0].upper())
+
+
+def is_relative(text: str) -> bool:
+    """Tells whether a time is one such as "3 hours ago", which does not say when that was."""
+    return bool(_RELATIVE.fullmatch(text.strip()))
 
 
 @lru_cache(256)
 def _zone(name: str, sign: str, hours: str, minutes: str) -> tzinfo | None:
     if sign:
         return timezone(timedelta(hours=int(sign + hours), minutes=int(sign + (minutes or "0"))))
-    return timezone(timedelta(hours=_ZONE_HOURS[name])) if name else None
+    return ZONES.get(name)
 
 
 @lru_cache(4096)

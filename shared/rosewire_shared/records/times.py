@@ -1,11 +1,12 @@
 """Reads times in their many spellings as milliseconds since 1970."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from itertools import compress
-from typing import Any
+from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -14,8 +15,8 @@ from numpy.typing import ArrayLike
 from rosewire_shared.durations import DAY_MS
 from rosewire_shared.messages.feed import NO_TIME
 from rosewire_shared.records.options import BadRecordError, DateOrder, UnclearInputError
-from rosewire_shared.records.time_patterns import parse_by_pattern
-from rosewire_shared.records.time_spellings import WrittenTime, parse_written_time
+from rosewire_shared.records.time_patterns import parse_by_pattern, shapes_of
+from rosewire_shared.records.time_spellings import WrittenTime, is_relative, parse_written_time
 
 BEIJING = timezone(timedelta(hours=8))
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -27,7 +28,7 @@ _LONGEST_TIME = 64
 # Fewer times than this are not worth a call to polars, or its import.
 _LEAST_FOR_PATTERN = 30
 _UNREADABLE = (TypeError, ValueError, OverflowError)
-_NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d{1,20})?")
+NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d{1,20})?")
 _BLANKS = frozenset(["", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "-", "\\n"])
 
 
@@ -66,22 +67,39 @@ class TimeReader:
                 times_ms[are_given] = self._read_alike(given, zone)
             return times_ms.tolist(), {}
         times, faults, unclear = [NO_TIME] * len(values), {}, []
-        for index, value in enumerate(values):
+        for index in self._read_by_shape(values, zone, times):
             try:
-                times[index] = self._read(value, zone)
+                times[index] = self.one(values[index], zone)
             except UnclearDateError:
                 unclear.append(index)
             except BadRecordError as error:
                 faults[index] = str(error)
         for index in () if self.skips_unclear else unclear:
-            times[index] = self._read(values[index], zone)
+            times[index] = self.one(values[index], zone)
         return times, faults
 
+    def _read_by_shape(self, values: Sequence[Any], zone: tzinfo, times: list[int]) -> Sequence[int]:
+        """Fills in the times of each common spelling at once. Returns the indices of the others."""
+        groups, others = defaultdict(list), []
+        try:
+            for index, shape in enumerate(shapes_of(values)):
+                groups[shape].append(index)
+        except _UNREADABLE:
+            return range(len(values))
+        for indices in groups.values():
+            if not is_relative(values[indices[0]]):
+                try:
+                    read = np.asarray(self._read_alike([values[index] for index in indices], zone))
+                except _UNREADABLE:
+                    others += indices
+                    continue
+                for index, time_ms in zip(indices, read.tolist(), strict=True):
+                    times[index] = time_ms
+        return sorted(others)
+
     def _read_alike(self, values: list[Any], zone: tzinfo) -> ArrayLike:
-        """Reads values that are all of one usual kind, several times faster than `_read`. Raises for others."""
-        if isinstance(values[0], int | float) or (
-            isinstance(values[0], str) and _NUMBER.fullmatch(values[0])
-        ):
+        """Reads values that are all of one usual kind, several times faster than `one`. Raises for others."""
+        if isinstance(values[0], int | float) or (isinstance(values[0], str) and NUMBER.fullmatch(values[0])):
             return _read_recent_numbers(values)
         if set(map(type, values)) != {datetime}:
             if any(map(str.isdigit, values)):
@@ -92,9 +110,13 @@ class TimeReader:
                 if len(values) < _LEAST_FOR_PATTERN:
                     raise
                 return parse_by_pattern(values, zone, self.date_order)
+        if isinstance(zone, timezone) and not any(moment.tzinfo for moment in values):
+            epoch = _EPOCH.astimezone(zone).replace(tzinfo=None)
+            return [(moment - epoch) // _MILLISECOND for moment in values]
         return [_milliseconds(moment, zone) for moment in values]
 
-    def _read(self, value: Any, zone: tzinfo) -> int:
+    def one(self, value: Any, zone: tzinfo) -> int:
+        """Returns a value's time, or NO_TIME if it is blank or relative. Raises BadRecordError if it is no time."""
         try:
             if isinstance(value, str):
                 return self._parse(value.strip()[:_LONGEST_TIME], zone)
@@ -116,14 +138,20 @@ class TimeReader:
         raise BadRecordError(f"its time, {str(value)[:50]!r}, cannot be read")
 
     def _parse(self, text: str, zone: tzinfo) -> int:
-        if text.lower() in _BLANKS:
+        if text.lower() in _BLANKS or is_relative(text):
             return NO_TIME
-        if _NUMBER.fullmatch(text):
+        if NUMBER.fullmatch(text):
             return _read_number(int(text) if text.isdigit() else float(text.replace(",", ".")), zone)
         try:
             return _milliseconds(datetime.fromisoformat(text), zone)
         except ValueError:
-            return _milliseconds(self._settle(parse_written_time(text), text), zone)
+            written = parse_written_time(text)
+        if written.unclear_zone and zone is UTC:
+            raise BadRecordError(
+                f"its time, {text!r}, cannot be read, as several zones are called {written.unclear_zone}; "
+                "--timezone names one"
+            )
+        return _milliseconds(self._settle(written, text), zone)
 
     def _settle(self, written: WrittenTime, text: str) -> datetime:
         month, day = written.month, written.day
@@ -144,6 +172,15 @@ class TimeReader:
         if month > 12:
             raise BadRecordError(f"its time, {text!r}, is not {self.date_order} like the others")
         return written.on(month, day)
+
+
+def is_zoneless(value: Any) -> bool:
+    """Tells whether a value is a time that depends on the zone in which it is read."""
+    for order in get_args(DateOrder):
+        with suppress(BadRecordError):
+            reader = TimeReader(order)
+            return reader.one(value, BEIJING) != reader.one(value, timezone.max)
+    return False
 
 
 def _milliseconds(moment: datetime, zone: tzinfo) -> int:

@@ -13,6 +13,7 @@ from rosewire_shared.records.statuses import (
     with_original,
     without_tags,
 )
+from rosewire_shared.records.x_web import as_v1, is_web_tweet
 
 _POST_NOTICES = {"delete", "drop", "withheld", "status_withheld"}
 _ACCOUNT_NOTICES = {"user_delete", "user_protect", "user_suspend", "user_withheld"}
@@ -24,13 +25,15 @@ _NOTICES = _POST_NOTICES | _ACCOUNT_NOTICES | _OTHER_NOTICES
 _PAGE_KEYS = {"meta", "errors", "includes", "matching_rules", "__twarc"}
 _V1_KEYS = {"retweeted_status", "extended_tweet", "isLongText", "edit_history"}
 _V2_KEYS = {"referenced_tweets", "note_tweet", "edit_history_tweet_ids"}
-TWITTER_KEYS = _NOTICES | _V1_KEYS | _V2_KEYS | {"includes"}
+TWITTER_KEYS = _NOTICES | _V1_KEYS | _V2_KEYS | {"includes", "legacy"}
 _POST_KEYS = {"text", "full_text", "id", "id_str"}
 _UNQUOTABLE = ("possibly_sensitive", "withheld", "withheld_in_countries", "withheld_copyright")
 
 
 def twitter_items(record: JsonObject) -> list[PlatformItem] | None:
     """Returns a record's posts and notices, or None if it is not Twitter's."""
+    if "legacy" in record and is_web_tweet(record):
+        return [_tweet_v1(as_v1(record))]
     if "data" in record and "includes" in record:
         return _page(record)
     if not record.keys().isdisjoint(_V2_KEYS) or _has_profile(record, "author", "username"):

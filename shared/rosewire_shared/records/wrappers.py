@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+MOST_WRAPPERS = 4  # How many may lie around a post.
 _LISTS = ("data", "statuses", "posts", "tweets", "results", "items", "feed", "records", "messages", "weibo")
 _SINGLES = ("tweet", "post", "data", "status", "mblog", "_source")
 
