@@ -75,7 +75,7 @@ CHAT = chat(
 
 @pytest.mark.parametrize("style", [{"indent": 1}, {}, {"sort_keys": True}])
 def test_telegrams_messages_have_their_text_time_and_author(save, style):
-    path = save("result.json", json.dumps(CHAT, **style))
+    path = save("result.json", json.dumps(CHAT | {"note": "Saved in May"}, **style))
     assert read(path) == [
         Read("2", "Pier on fire", WHEN, "Harbour News"),
         Read("4", "Fire out", WHEN, "Harbour News"),

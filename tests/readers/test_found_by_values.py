@@ -9,6 +9,8 @@ import pandas
 import polars
 import pytest
 import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from read_back import Read, as_lines, as_table, at, read, read_references, read_with_source, texts
 from rosewire.errors import UserError
@@ -148,6 +150,7 @@ def test_other_numbers_are_no_times(save, columns):
         {"scraped_at": ["2024-03-15 10:00"] * 4},
         {"posted_on": written("%d mars %Y")},
         {"time": ["3 hours ago"] * 4},
+        {"Wann": [45365.41, 45365.42, 45365.5, 45366.1]},
     ],
     ids=" ".join,
 )
@@ -160,6 +163,33 @@ def test_a_column_like_a_time_is_named_if_it_is_not_taken(save, columns):
 def test_the_text_is_not_a_count_or_a_profile(save):
     columns = {"comments": [3, 0, 1, 9], "user_bio": [f"{text} and much more of it" for text in TEXTS]}
     assert texts(read(save("posts.csv", table(columns | {"said": TEXTS})))) == TEXTS[::-1]
+
+
+def test_a_notice_or_an_error_message_is_no_post():
+    with pytest.raises(UserError, match="choose with --text-field"):
+        read([{"detail": "Too many requests were made"}])
+    assert read([{"delete_author": "ann", "why": text} for text in TEXTS]) == []
+
+
+_CELLS = (
+    st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=30) | st.binary(max_size=3)
+    | st.datetimes() | st.dates() | st.times() | st.decimals(allow_nan=False)
+    | st.sampled_from([*TEXTS, *written(), *TWEET_IDS, *TIMES, "01/02/2024", "刚刚", "10:00", "²" * 16, pandas.NaT])
+)  # fmt: skip
+_NAMES = st.sampled_from(
+    ["text", "time", "date", "id", "title", "x", "a.b", "post_id", "sent_at", "chats", ""]
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.dictionaries(_NAMES, _CELLS | st.dictionaries(_NAMES, _CELLS, max_size=2)), max_size=5))
+def test_any_records_give_posts_or_a_message(records):
+    try:
+        posts, _ = read_with_source(records)
+    except UserError as error:
+        assert str(error).startswith("the posts: ")  # noqa: PT017
+    else:
+        assert all(post.id and post.text.strip() for post in posts)
 
 
 def test_two_columns_of_prose_are_the_users_choice(save):

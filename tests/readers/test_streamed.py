@@ -88,7 +88,15 @@ WEBSOCKET = as_lines({"stream": ["public"], "event": name, "payload": data} for 
 
 
 @pytest.mark.parametrize(
-    "saved", [SSE, SSE.replace("\n", "\r\n"), SSE.replace("\n\n", "\n").strip(), SSE[3:], WEBSOCKET]
+    "saved",
+    [
+        SSE,
+        SSE.replace("\n", "\r\n"),
+        SSE.replace("\n\n", "\n").strip(),
+        SSE[3:],
+        SSE.replace("\n", " \n"),
+        WEBSOCKET,
+    ],
 )
 def test_mastodons_streams_give_statuses_edits_and_deletes(save, saved):
     assert posts_and_notices(save("stream.txt", saved)) == (

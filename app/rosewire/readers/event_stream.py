@@ -16,7 +16,7 @@ from rosewire_shared.records.reader import RecordReader
 # Heartbeats and other comments, and then an event. A live stream may have sent only its first line so far.
 _OPENING = re.compile(
     rb"(?:\s*+(?::[^\r\n]*+|(?:id|retry): ?\S*+(?=[\r\n])))*+\s*+"
-    rb"(?:event: ?[\w.-]+[\r\n]+(?:data:|id:|\Z)|data: ?\{)"
+    rb"(?:event: ?[\w.-]+[ \t]*[\r\n]+(?:data:|id:|\Z)|data: ?\{)"
     rb"|(?::(?:\)|thump|ok)?[\r\n]+)++\Z"
 )
 
@@ -51,7 +51,7 @@ def event_messages(blocks: Iterable[bytes]) -> Iterator[Messages]:
                     data += line[5:] + b"\n"
             elif line == OVERLONG:
                 messages.refused.append((number, LINE_TOO_LONG))
-            elif not line or line.startswith(b"event:"):
+            elif not line or line.isspace() or line.startswith(b"event:"):
                 if place:
                     _add(messages, name, bytes(data), place)
                 name, data, place = line[6:].decode(errors="replace").strip(), bytearray(), 0

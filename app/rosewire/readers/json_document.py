@@ -22,7 +22,7 @@ _LONGEST_TOKEN = 16
 def read_json_document(
     blocks: Iterable[bytes], reader: RecordReader, is_in_object: bool = False
 ) -> Iterator[ReadBatch]:
-    """`is_in_object` says that the blocks start at an array which is the last value of an object."""
+    """`is_in_object` says that the blocks start at an array within an object, whose later keys are passed over."""
     scanner = _Scanner(as_text(blocks), is_in_object)
     while scanner.read_more():
         records, places, refused = scanner.values()
@@ -80,8 +80,9 @@ class _Scanner:
             if text[start] == ("]" if self._in_array else "["):
                 position, self._in_array = start + 1, not self._in_array
                 continue
-            if self._is_in_object and not self._in_array and text[start] == "}":
-                position, self._is_in_object = start + 1, False
+            is_after_array = self._is_in_object and not self._in_array
+            if is_after_array and text[start] in ":}":
+                position, self._is_in_object = start + 1, text[start] == ":"
                 continue
             if not self._opening:
                 self._opening = _opening(text, position, start)
@@ -101,7 +102,7 @@ class _Scanner:
                 continue
             if DAMAGE in text[start:position]:
                 refused.append((self._line, NOT_TEXT))
-            else:
+            elif not is_after_array:
                 records.append(record)
                 places.append(self._line)
         self._line += text.count("\n", counted, position)

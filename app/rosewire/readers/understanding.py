@@ -5,6 +5,7 @@ from rosewire_shared.records.fields import listed
 from rosewire_shared.records.read_batch import ReadBatch, Taken
 from rosewire_shared.records.sample import spread
 from rosewire_shared.records.times import BEIJING, is_zoneless
+from rosewire_shared.records.values import strings
 
 _SHOWN_LAYOUTS = 3
 
@@ -34,7 +35,7 @@ class Understanding:
         taken, warning = self._taken, None
         if taken:
             self._layouts.setdefault(self._described(taken), self._input)
-            is_unread = taken.fields.time and any(taken.written_times)
+            is_unread = taken.fields.time and any(strings(taken.written_times))
             doubts = listed([str(taken.fields.time)] if is_unread else taken.passed_over)
             if doubts and not self._has_times:
                 warning = (

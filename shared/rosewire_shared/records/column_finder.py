@@ -7,6 +7,7 @@ from typing import Any
 
 from rosewire_shared.records.fields import Fields, Guess, best_named, choose_fields
 from rosewire_shared.records.guessing import guess_fields
+from rosewire_shared.records.notice_names import own_notices
 from rosewire_shared.records.options import BadRecordError, ReadOptions
 from rosewire_shared.records.platforms import platform_items
 from rosewire_shared.records.sample import SAMPLE_ROWS, columns_of, spread
@@ -48,7 +49,7 @@ class ColumnFinder:
                     continue
                 if depth and not self._has_text(record) and (inner := unwrap(record)) is not None:
                     yield from self._plain_rows(spread(inner), depth - 1)
-                elif "delete" not in record or self._has_text(record):
+                elif self._has_text(record) or not own_notices(record):
                     yield record
 
     def _has_text(self, record: Mapping[str, Any]) -> bool:

@@ -54,6 +54,9 @@ def guess_fields(columns: Columns, options: ReadOptions) -> Guess:
     if options.time_field is None:
         spare = {name: values for name, values in free.items() if name not in (text, post_id)}
         choice = choose_time({name: columns[name] for name in named["time"]} | spare, named["time"])
+    # A record or two with some words in them and no time may be a server's error message.
+    if text and len(columns[text]) < LEAST_ROWS and not (choice.time or named["time"]):
+        text = None
     return Guess(text, choice.time, post_id, choice.day, title, choice.passed_over)
 
 

@@ -10,7 +10,7 @@ _PUBLIC_CHATS = ("public_channel", "public_supergroup")
 
 def telegram_items(record: JsonObject) -> list[PlatformItem] | None:
     """Returns the posts of a message or of a whole account's export, or None if the record is neither."""
-    if record.get("type") in ("message", "service") and "date" in record:
+    if "date" in record and ("date_unixtime" in record or record.get("type") in ("message", "service")):
         return _message_items(record, "")
     if "chats" not in record:
         return None
@@ -31,7 +31,7 @@ def _message_items(message: JsonObject, id_prefix: str) -> list[PlatformItem]:
     if isinstance(text, list):
         links = [_link(part) for part in text if isinstance(part, dict)]
         text = "".join(part if isinstance(part, str) else part["text"] for part in text)
-    if not text or message["type"] != "message":
+    if not text or message.get("type") == "service":
         return []
     # `date` is by the clock of the computer that made the export. Older exports have nothing else.
     time = message.get("date_unixtime") or message["date"]

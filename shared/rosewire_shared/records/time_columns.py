@@ -17,6 +17,8 @@ from rosewire_shared.records.times import NUMBER, TimeReader, is_zoneless
 
 _TIME_OF_DAY = re.compile(r"(?i)\s*\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?\s*")
 _DIGIT = re.compile(r"\d")
+# A spreadsheet's, with the time of day, or one such as 20240314.
+_DAY_NUMBER = re.compile(r"4\d{4}[.,]\d+|20\d\d[01]\d[0-3]\d")
 _YEAR_2000_MS = 946_684_800_000
 _ZONE_STEP_MS = 15 * 60_000  # Zones differ by multiples of this.
 # It has the hours of UTC, but counts as a zone that the user named, so that a time in CST can be read.
@@ -190,5 +192,10 @@ def _looks_like_times(name: str, values: Sequence[Any]) -> bool:
     if any(map(is_written_time, given(values)[:LEAST_ROWS])):
         return True
     texts = [str(value) for value in given(values)]
+    if hints_in(name) & {Hint.AMOUNT, Hint.ID}:
+        return False
+    # Such numbers could as well be prices, so they are never taken under a name that says nothing.
+    if are_most([bool(_DAY_NUMBER.fullmatch(text)) for text in texts]):
+        return True
     has_digits = are_most([bool(_DIGIT.search(text)) and len(text) > 5 for text in texts])
-    return has_digits and Hint.TIME in hints_in(name) and not hints_in(name) & {Hint.AMOUNT, Hint.ID}
+    return has_digits and Hint.TIME in hints_in(name)
