@@ -195,7 +195,9 @@ def test_a_pipe_that_turns_to_rubbish_keeps_its_events_and_pure_rubbish_replaces
     pipe_in(monkeypatch, SAMPLE.read_bytes() + rubbish)
     status, printed = run("-", "--tick", "30m")
     assert status == 1
-    assert re.fullmatch(r"rosewire: .*cannot be read.* The results up to there are in out\n", printed)
+    assert re.fullmatch(
+        r"Took .*\nrosewire: .*cannot be read.* The results up to there are in out\n", printed
+    )
     assert len(records(tmp_path / "out" / "assignments.jsonl")) == 674
     earlier = contents(tmp_path / "out")
     pipe_in(monkeypatch, rubbish)
@@ -227,7 +229,7 @@ def test_a_full_disk_is_named_in_one_line_and_changes_nothing(run, tmp_path, roo
     earlier = contents(tmp_path / "out")
     full = run_with_room(room, "detect", SAMPLE)
     assert full.returncode == 1
-    assert re.fullmatch(r"rosewire: .*\n", full.stderr)
+    assert re.fullmatch(r"Took .*\nrosewire: .*\n", full.stderr)
     assert contents(tmp_path / "out") == earlier
 
 
@@ -267,6 +269,15 @@ def test_a_file_as_out_is_refused_before_reading(run, tmp_path):
     status, printed = run("missing.jsonl", "--out", "events.json")
     assert (status, (tmp_path / "events.json").read_text()) == (1, "mine")
     assert "--out names a folder" in printed
+
+
+def test_it_says_which_columns_and_zone_it_took(run, tmp_path):
+    (tmp_path / "posts.csv").write_text("sent,text\n2024-03-14 10:00,Fire at the pier\n")
+    status, printed = run("posts.csv", "--timezone=Europe/Paris")
+    assert status == 0
+    assert (
+        "Took the text from 'text', the time from 'sent' (no zone is written, so Europe/Paris).\n" in printed
+    )
 
 
 def test_one_post_is_counted_as_one(run, tmp_path):

@@ -49,7 +49,9 @@ def test_refused_posts_are_an_error_and_are_not_called_published(new_topics, pub
     topics = new_topics(kafka={"max_streams": 1, "feeds_partitions": 1})
     with tokenizing(topics) as runner:
         wait_for(lambda: runner.owned, "the tokenizer")
-        assert publish(topics, ["a post"] * 20, "--stream=busy").stderr == "Published 20 posts.\n"
+        assert publish(topics, ["a post"] * 20, "--stream=busy").stderr.splitlines()[1:] == [
+            "Published 20 posts."
+        ]
         with pytest.raises(UserError, match=r"^3 posts were refused.*kafka.max_streams"):
             publish(topics, ["a post"] * 3, "--stream=new")
 
@@ -72,7 +74,8 @@ def test_the_sample_gets_in_after_as_many_one_post_streams_as_are_allowed(new_to
     with tokenizing(topics) as runner:
         wait_for(lambda: runner.owned, "the tokenizer")
         sample = Path(rosewire.__file__).parent / "sample" / "posts.jsonl"
-        assert invoke("publish", sample, topics=topics).stderr == "Published 674 posts.\n"
+        taken, published = invoke("publish", sample, topics=topics).stderr.splitlines()
+        assert (taken.startswith("Took the text from 'text'"), published) == (True, "Published 674 posts.")
         wait_for(lambda: sample_in_ticks() == 674, "the sample")
     assert any(batch.position.released for batch in topics.messages(Channel.TERMS, TermBatch))
 
