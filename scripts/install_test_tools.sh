@@ -1,5 +1,5 @@
 #!/bin/sh
-# The tests start a real Kafka (Java, Maven), a real browser, and make certificates.
+# The tests start a real Kafka (Java, Maven), two real browsers, and make certificates.
 set -eu
 
 packages=""
@@ -8,6 +8,8 @@ command -v mvn >/dev/null || packages="$packages maven"
 command -v ps >/dev/null || packages="$packages procps"
 command -v openssl >/dev/null || packages="$packages openssl"
 [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || packages="$packages chromium"
+[ -n "${FIREFOX:-}" ] || command -v firefox-esr >/dev/null || command -v firefox >/dev/null ||
+    packages="$packages firefox-esr"
 [ -n "$packages" ] || exit 0
 
 if ! command -v apt-get >/dev/null; then

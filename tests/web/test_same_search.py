@@ -3,13 +3,11 @@
 from contextlib import contextmanager
 
 import pytest
+from playwright.sync_api import expect
 
 from gateway_messages import event, event_posts, post
-from newsroom import write_run
+from newsroom import serving, titles, write_run
 from page_scripts import load_sources
-from rosewire_gateway.queries.store import Store
-from rosewire_gateway.server import GatewayServer
-from rosewire_shared.settings.gateway import GatewaySettings
 from rosewire_shared.v1.feeds_pb2 import Deletion
 
 TEXTS = {
@@ -53,12 +51,8 @@ def run_with_a_crowd():
 
 @contextmanager
 def both_sources(context, report):
-    with (
-        Store(report.with_name("rosewire.db")) as store,
-        GatewayServer(store, GatewaySettings(port=0)) as server,
-        context.new_page() as page,
-    ):
-        load_sources(page, report, server.url)
+    with serving(report) as url, context.new_page() as page:
+        load_sources(page, report, url)
         yield page
 
 
@@ -158,3 +152,12 @@ def test_a_report_whose_index_has_no_room_for_all_posts_says_so(context, tmp_pat
         assert search(page, "report", "lagoon") == [False, {"small": ["lagoon"]}]
         assert list(search(page, "served", texts[-1])[1]) == ["crowd"]
         assert search(page, "report", texts[-1]) == [False, {}]
+
+
+def test_the_page_lists_and_marks_what_the_search_finds(page, address_of):
+    headed = [post("headed", "Those who stayed tell us why")]
+    page.goto(address_of([*run_with_a_crowd(), event("headed", headed), event_posts("headed", headed)]))
+    for query, marked in (("WHO", ["WHO"]), ("l’Elysée", ["l’Élysée"]), ("keepers", ["keeper"] * 2)):
+        page.get_by_role("searchbox").fill(query)
+        expect(page.locator("mark")).to_have_text(marked)
+        expect(titles(page)).to_have_count(len(marked))

@@ -123,6 +123,7 @@ def _index(
     return _table(analyser, alphabet, written, main_languages(db)) | {
         "events": indexed,
         "unspaced": f"{UNSPACED_RUN.pattern[:-1]}|{_PIECED_RUN.pattern[:-1]}",
+        "nowhere": _NOWHERE,
         "refusal": NO_WORD,
     }
 

@@ -3,6 +3,7 @@
 const UNSPACED = /^[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/u;
 const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
 const ABBREVIATION = /^[A-Z]{2,4}$/;
+const foundSpellings = new Map();
 
 export function fold(text) {
   return text
@@ -20,6 +21,9 @@ function wordsOf(query) {
 
 /** A test for folded text. A word matches the start of a longer one: "flood" finds "flooding", but "US" not "user". */
 export function matcher(query) {
+  // Folded text cannot tell WHO from "who". The search can, and lists the lower case only if it is the same word.
+  const needsCapitals = (word) => ABBREVIATION.test(word) && foundSpellings.get(query)?.has(fold(word)) === false;
+  if (wordsOf(query).some(needsCapitals)) return () => false;
   const patterns = wordsOf(query).map((word) => {
     const literal = fold(word).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     const end = ABBREVIATION.test(word) ? "(?![a-z0-9])" : "";
@@ -28,7 +32,6 @@ export function matcher(query) {
   return (folded) => patterns.length > 0 && patterns.every((pattern) => pattern.test(folded));
 }
 
-const foundSpellings = new Map();
 const SPACED_LETTER = /[\p{L}\p{N}\p{M}](?<![\p{sc=Han}\p{scx=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}])/uy;
 // Where the parts of a hashtag meet: #ChileQuake, #NYCFlood, #Paris2024.
 const JOINT = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{L})(?=\p{N})|(?<=\p{N})(?=\p{L})/uy;

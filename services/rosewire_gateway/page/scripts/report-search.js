@@ -64,9 +64,11 @@ class ReportIndex {
   #doubtful;
   #unspaced;
   #refusal;
+  #nowhere;
 
-  constructor({ events, whole, spellings, doubtful, unspaced, refusal }) {
-    [this.events, this.whole, this.#groups, this.#refusal] = [events, whole, spellings, refusal];
+  constructor({ events, whole, spellings, doubtful, unspaced, refusal, nowhere }) {
+    [this.events, this.whole] = [events, whole];
+    [this.#groups, this.#refusal, this.#nowhere] = [spellings, refusal, nowhere];
     this.#doubtful = new Set(doubtful);
     this.#unspaced = new RegExp(unspaced, "u");
     for (const [pieces, ...words] of spellings) {
@@ -85,8 +87,8 @@ class ReportIndex {
     const certain = words.filter(({ word }) => !this.#doubtful.has(this.#listedAs(word)));
     const wanted = certain.length ? certain : words;
     if (!wanted.length) throw Object.assign(new Error(this.#refusal), { status: 400 });
-    if (wanted.some(({ pieces }) => !pieces)) return { test: () => false, spellings: [] };
-    const all = wanted.flatMap(({ pieces }) => pieces);
+    const all = wanted.flatMap(({ pieces }) => pieces ?? this.#nowhere);
+    if (all.includes(this.#nowhere)) return { test: () => false, spellings: [] };
     const unspaced = all.filter((piece) => this.#unspaced.test(piece));
     const terms = all.filter((piece) => !unspaced.includes(piece));
     const isWanted = ([pieces]) => pieces.length && pieces.every((piece) => terms.includes(piece));
