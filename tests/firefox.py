@@ -11,7 +11,7 @@ from itertools import count
 
 import aiohttp
 
-ENTER, ESCAPE = "\ue007", "\ue00c"
+TAB, ENTER, ESCAPE = "\ue004", "\ue007", "\ue00c"
 _PATIENCE_S = 60
 # Without names or a proxy, it can reach nothing but this machine.
 _PREFERENCES = 'user_pref("network.dns.disabled", true);\nuser_pref("network.proxy.type", 0);\n'
@@ -29,7 +29,7 @@ def eventually(look, expected=True):
             if look() == expected:
                 return
         time.sleep(0.05)
-    assert look() == expected
+    assert (seen := look()) == expected, f"expected {expected!r}, but saw {seen!r}"
 
 
 class Firefox:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from firefox import ENTER, ESCAPE, eventually, headless_firefox
+from firefox import ENTER, ESCAPE, TAB, eventually, headless_firefox
 from gateway_messages import LiveGateway
 from newsroom import BARRIER, FLOOD, MATCH, QUAKE, STRIKE, told
 
@@ -84,7 +84,7 @@ def test_a_story_opens_loads_its_posts_and_is_left_again(firefox, address):
     firefox.type("gondolas")
     expect_text(firefox, "Found 1 post.")
     expect_text(firefox, FLOOD[60].text)
-    firefox.type(ESCAPE * 3)
+    firefox.type(TAB + ESCAPE)
     expect_stories(firefox, RANKED[:2])
 
 
