@@ -9,9 +9,10 @@ import msgspec
 from streaming import SAMPLE
 
 RELEASES = ["bf78f73"]
+SPECIMENS = Path(__file__).parent / "specimens"
 POSTS = list(map(json.loads, SAMPLE.read_text("utf-8").splitlines()))
 
 
 def specimen(release, name):
-    path = Path(__file__).parent / "specimens" / release / f"{name}.msgpack.xz"
+    path = SPECIMENS / release / f"{name}.msgpack.xz"
     return msgspec.msgpack.decode(lzma.decompress(path.read_bytes()))

@@ -1,6 +1,7 @@
 """Running a detector over posts, and reading what it said."""
 
 from collections import Counter, defaultdict
+from dataclasses import asdict, is_dataclass
 from importlib.resources import files
 
 from rosewire import Detector, Event
@@ -16,6 +17,13 @@ def news_from(posts, **settings):
 
 def reports_in(news):
     return [item for item in news if isinstance(item, Event)]
+
+
+def in_full(thing):
+    """Every field as text, which the short repr of an event or a development is not."""
+    if isinstance(thing, list | tuple):
+        return " ".join(map(in_full, thing))
+    return str(asdict(thing) if is_dataclass(thing) else thing)
 
 
 def keywords_of(event):

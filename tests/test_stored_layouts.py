@@ -4,6 +4,7 @@ specimens/layouts has a file for each kind and version. If a test here fails, ad
 the version, and run this file as a script to record the new layout. It never overwrites a recorded one.
 """
 
+import io
 import json
 import tempfile
 from collections import defaultdict
@@ -13,7 +14,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from output_folders import contents
 from rosewire import Detector
+from rosewire.engine.journal import read_blocks
+from rosewire.engine.post_keys import PostKeys
+from rosewire.engine.steps import KINDS
+from rosewire.engine.stored import RUN_SNAPSHOT
+from rosewire.outputs.layout import RESUME_FILE
+from rosewire.readers import to_feed
 from rosewire_clusterer.stage import ClustererStage
 from rosewire_lda.stage import LdaStage
 from rosewire_mvbrt.stage import MvbrtStage
@@ -56,7 +64,9 @@ def detector_snapshots(**settings):
     with tempfile.TemporaryDirectory() as folder:
         detector.save(Path(folder, "state"))
         data = Path(folder, "state").read_bytes()
-    return [data, *state_in(data)["pipeline"]["stages"].values()]
+        detector.result().save(folder)
+        header = next(read_blocks(io.BytesIO(contents(Path(folder))[RESUME_FILE])))
+    return [data, header, *state_in(data)["pipeline"]["stages"].values()]
 
 
 def kafka_snapshots():
@@ -99,6 +109,13 @@ def present_layouts():
     # Stored terms and marks are hashes, so the way they are made is part of the layout.
     records.add(f"terms: {Analyser().analyse([TEXT]).tokens['term'].tolist()}")
     records.add(f"marks: {marks_on('stream', 'id', TEXT, 'author')}")
+    run = layouts[f"run-{RUN_SNAPSHOT.version}"]
+    run |= {
+        f"frame {code}: {kind.__name__}{getattr(kind, '__struct_fields__', '')}"
+        for code, kind in enumerate(KINDS)
+    }
+    keys = PostKeys.of(to_feed([{"id": "id", "text": TEXT, "author": "author", "time": 10**9}]))
+    run |= {f"post keys: {keys.exact().tolist()} {keys.repeating().tolist()}", f"records: {LAYOUT}"}
     return layouts
 
 
@@ -122,7 +139,7 @@ def layouts():
 
 
 @pytest.mark.parametrize(
-    "kind", ["pipeline", "feeds", "tokenizer", "lda", "mvbrt", "clusterer", "detector", "records"]
+    "kind", ["pipeline", "run", "feeds", "tokenizer", "lda", "mvbrt", "clusterer", "detector", "records"]
 )
 def test_a_layout_is_the_one_recorded_for_its_version(layouts, kind):
     [name] = [name for name in layouts if name.startswith(f"{kind}-")]

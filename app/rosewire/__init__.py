@@ -9,13 +9,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rosewire.api import Detection, Detector, detect
+    from rosewire.api import Detection, Detector, detect, load
     from rosewire.briefing import brief
     from rosewire.errors import UserError
     from rosewire.novelty import Novelty, score_novelty
     from rosewire.post import Post
     from rosewire.readers import ReadOptions
-    from rosewire.results import Development, EarlierFigure, Event, Figure, Keyword, Place, Story
+    from rosewire.results import Development, EarlierFigure, Event, Figure, Keyword, Match, Place, Story
 
 __all__ = [
     "Detection",
@@ -25,6 +25,7 @@ __all__ = [
     "Event",
     "Figure",
     "Keyword",
+    "Match",
     "Novelty",
     "Place",
     "Post",
@@ -33,14 +34,15 @@ __all__ = [
     "UserError",
     "brief",
     "detect",
+    "load",
     "score_novelty",
 ]
 
 # Imported on first use: the command line and the client must not pay for torch and numba.
 _HOMES = {
-    **dict.fromkeys(("Detection", "Detector", "detect"), "api"),
+    **dict.fromkeys(("Detection", "Detector", "detect", "load"), "api"),
     **dict.fromkeys(
-        ("Development", "EarlierFigure", "Event", "Figure", "Keyword", "Place", "Story"), "results"
+        ("Development", "EarlierFigure", "Event", "Figure", "Keyword", "Match", "Place", "Story"), "results"
     ),
     **dict.fromkeys(("Novelty", "score_novelty"), "novelty"),
     "brief": "briefing",
@@ -48,6 +50,10 @@ _HOMES = {
     "ReadOptions": "readers",
     "UserError": "errors",
 }
+
+
+def __dir__() -> list[str]:
+    return __all__  # For completion in a notebook.
 
 
 def __getattr__(name: str) -> Any:

@@ -17,7 +17,7 @@ from rosewire_shared.briefs.writer import Briefed, write_brief
 from rosewire_shared.v1 import event_pb2, gateway_pb2, post_pb2
 
 if TYPE_CHECKING:
-    from rosewire.api import Detection
+    from rosewire.detection.result import Detection
 
 
 def brief(
@@ -57,6 +57,11 @@ def brief(
         raise UserError("a brief is made from an output folder, or from what `rosewire.detect` returned")
     chosen = _top(stories, request, area) if event_id is None else [_story_of(event_id, stories, merged)]
     return write_brief(request, area, _with_developments(chosen, developments))
+
+
+def story_brief(story: Story, developments: Iterable[Development]) -> str:
+    """Tells one story, with those of the developments that belong to its events."""
+    return write_brief(BriefRequest(story.id), None, _with_developments([story], developments))
 
 
 def _slim_event(record: Record) -> Event:

@@ -1,7 +1,7 @@
 """Events, stories and developments as Python programs see them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
@@ -18,6 +18,7 @@ Status = Literal["new", "updated", "merged", "ended"]
 # The fields of one of the classes below. It is much quicker to make, and files need no more.
 Record = dict[str, Any]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SHOWN_CHARACTERS = 70
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +56,14 @@ class Figure:
     earlier: tuple[EarlierFigure, ...] = ()  # The oldest first.
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class _Tied:
+    """Holds the developments of an event's run, for its brief. They are no field, so copies leave them behind."""
+
+    __slots__ = ("_developments",)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Event(_Tied):
     """One real-world happening. Where the posts had no times, its times are None."""
 
     id: str
@@ -90,8 +97,15 @@ class Event:
         if not self.story:
             object.__setattr__(self, "story", self.id)
 
+    def __repr__(self) -> str:
+        about = f"merged into {self.merged_into}" if self.merged_into else counted(self.size, "post")
+        return f"<Event {self.id}: {about}, {self.category}, {_excerpt(self.title)}>"
 
-@dataclass(frozen=True, slots=True)
+    def _repr_html_(self) -> str:
+        return replace(_story([self]), id=self.story)._repr_html_()
+
+
+@dataclass(frozen=True, slots=True, repr=False)
 class Story:
     """The events that a news desk would file together."""
 
@@ -103,8 +117,19 @@ class Story:
     first_time: datetime | None
     last_time: datetime | None
 
+    def __repr__(self) -> str:
+        size = f"{counted(self.size, 'post')} in {counted(len(self.events), 'event')}"
+        return f"<Story {self.id}: {size}, {self.lead.category}, {_excerpt(self.lead.title)}>"
 
-@dataclass(frozen=True, slots=True)
+    def _repr_html_(self) -> str:
+        # These modules import this one.
+        from rosewire.briefing import story_brief
+        from rosewire.outputs.notebook import brief_html
+
+        return brief_html(story_brief(self, getattr(self.lead, "_developments", ())))
+
+
+@dataclass(frozen=True, slots=True, repr=False)
 class Development:
     """Something new within an event."""
 
@@ -116,6 +141,37 @@ class Development:
     novelty: float
     support: int
     stream: str
+
+    def __repr__(self) -> str:
+        return f"<Development {self.id} of {self.event}: {_excerpt(self.post.text)}>"
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """An event that a search found, or that a text may be about."""
+
+    event: Event
+    by_meaning: bool  # It was found through other words of the same meaning, in any language.
+    post: Post | None = field(default=None, repr=False)  # From `search`: one that has the words, if any.
+    similarity: float | None = None  # From `match`: above 0, and at most 1.
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _excerpt(text: str) -> str:
+    """Quotes the start of a text, with escapes for whatever a terminal would obey."""
+    return repr(text if len(text) <= _SHOWN_CHARACTERS else f"{text[: _SHOWN_CHARACTERS - 1]}…")
+
+
+def tie_developments(events: Iterable[Event], developments: list[Development]) -> None:
+    for event in events:
+        object.__setattr__(event, "_developments", developments)
+
+
+def to_post(message: post_pb2.Post) -> Post:
+    return msgspec.convert(_post(message), Post)
 
 
 def to_event(record: Record) -> Event:

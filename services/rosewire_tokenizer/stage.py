@@ -35,7 +35,9 @@ def default_analyser(settings: DetectionSettings) -> Analyser:
 def _notices_in(batch: FeedBatch) -> list[Deletion]:
     """The batch's delete notices, each with the name of its stream."""
     return [
-        Deletion(id=notice.id, author=notice.author, stream=notice.stream or DEFAULT_STREAM)
+        Deletion(
+            id=notice.id, author=notice.author, wording=notice.wording, stream=notice.stream or DEFAULT_STREAM
+        )
         for notice in batch.feed.deletions
     ]
 

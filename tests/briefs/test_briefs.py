@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 import rosewire
 from gateway_messages import LiveGateway, development, event, post, status_of
 from rosewire.cli import app
-from rosewire.engine.findings import Findings
+from rosewire.detection.keepers import InMemory
+from rosewire.engine.running import Run
 from rosewire.export import to_frame
-from rosewire.outputs.folder import OutputFolder
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.v1.feeds_pb2 import Deletion
 from streaming import SAMPLE
@@ -87,12 +87,10 @@ def messages():
 
 
 def write_run(folder, steps):
-    findings = Findings()
-    with OutputFolder(folder, DetectionSettings()) as output:
-        for step in steps:
-            findings.add(step)
-            output.add(type(step).FromString(step.SerializeToString()))
-        output.publish(findings)
+    run = Run(DetectionSettings())
+    for step in steps:
+        run.journal.add(step)
+    InMemory(run).save(folder)
     return folder
 
 

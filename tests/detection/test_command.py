@@ -1,4 +1,3 @@
-import io
 import json
 import os
 import re
@@ -12,36 +11,13 @@ import pytest
 
 import rosewire
 from full_disk import run_with_room
+from output_folders import RESULTS, contents, pipe_in, records
 from rosewire import stopping
-from rosewire.cli import main
 from rosewire.export import to_csv, to_frame
 from rosewire_clusterer.stage import ClustererStage
-from streaming import SAMPLE
+from streaming import SAMPLE, in_full
 
-RESULTS = ["events.jsonl", "assignments.jsonl", "developments.jsonl"]
 COMMAND = [sys.executable, "-m", "rosewire", "detect"]
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """`rosewire detect` in this process and an empty folder. Gives its exit status and what it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["rosewire", "detect", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, "".join(capsys.readouterr())
-
-    return run
-
-
-def records(path):
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
-
-
-def contents(folder):
-    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
 
 
 def test_every_line_is_in_an_event_or_chatter_or_skipped(run, tmp_path):
@@ -75,7 +51,7 @@ def test_a_deleted_post_is_quoted_nowhere(run, tmp_path):
 
     after, (status, printed) = rosewire.detect(path), run(path)
     files = b"".join(contents(tmp_path / "out").values()).decode(errors="ignore")
-    shown = f"{after.events}{after.merged}{after.developments}{printed}{files}"
+    shown = in_full([after.events, after.merged, after.developments, printed, files])
     assert status == 0
     assert [text for text in texts if text in shown] == []
     assert (after[0].first_post, after[0].size) == (None, story.size)
@@ -149,10 +125,6 @@ def test_a_stopped_run_on_a_pipe_writes_the_results_of_all_that_was_sent(run, tm
     whole, stopped = contents(tmp_path / "out"), contents(tmp_path / "piped")
     assert stopped.keys() == whole.keys()
     assert [stopped[name] for name in RESULTS] == [whole[name] for name in RESULTS]
-
-
-def pipe_in(monkeypatch, content):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
 
 
 def signal_within_a_stage(monkeypatch, *numbers):

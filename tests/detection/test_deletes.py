@@ -12,7 +12,7 @@ from rosewire_clusterer import register
 from rosewire_shared.messages.posts import Posts
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.v1.event_pb2 import Event, EventPosts
-from streaming import TICK, news_from, reports_in
+from streaming import TICK, in_full, news_from, reports_in
 from synthetic import chatter, event, event_words, in_time_order, spread
 
 WORDS = event_words("quake")
@@ -41,7 +41,7 @@ def stored(detector, tmp_path):
 
 
 def leaks(*things):
-    return [secret for secret in (SURNAME, AUTHOR) for thing in things if secret in str(thing)]
+    return [secret for secret in (SURNAME, AUTHOR) for thing in things if secret in in_full(thing)]
 
 
 def place_of(posts, post_id):
@@ -117,7 +117,7 @@ def test_a_common_last_line_is_not_taken_for_a_repost(line):
     posts = [replace(post, text=f"{post.text}\n{line}") for post in story()]
     detector = Detector(tick=TICK)
     detector.add([{"delete": "wish"}, Post("wish", line, posts[0].time)])
-    assert SURNAME in str(reports_in(detector.add(posts) + detector.flush()))
+    assert SURNAME in in_full(reports_in(detector.add(posts) + detector.flush()))
 
 
 def test_a_platforms_notice_holds_for_a_stream_that_has_yet_to_show(tmp_path):

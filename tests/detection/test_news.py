@@ -17,7 +17,7 @@ from rosewire_shared.messages.quotations import scrub
 from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.v1.event_pb2 import Event
 from rosewire_shared.v1.feeds_pb2 import Deletion
-from streaming import TICK, found, keywords_of, reports_in
+from streaming import TICK, found, in_full, keywords_of, reports_in
 from synthetic import EVERYDAY, START, chatter, coined_words, in_time_order, spread
 
 CHATTER = chatter(3000, 600)
@@ -190,7 +190,7 @@ def test_the_words_of_a_lone_report_go_when_it_is_deleted(has_ended):
         detector = Detector(tick="1d")
         assert "Flint" in str([each.keywords for each in reports_in(detector.add(posts) + detector.flush())])
         (event,) = reports_in(detector.add({"delete": "p1"}))
-    assert "flint" not in str(event).lower()
+    assert "flint" not in in_full(event).lower()
 
 
 @pytest.mark.parametrize(

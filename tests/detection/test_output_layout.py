@@ -22,7 +22,7 @@ from rosewire.errors import UserError
 from rosewire.evaluation.runs import read_run
 from rosewire.export import exports_in, to_frame
 from rosewire.outputs import layout as output_layout
-from rosewire.outputs.layout import TABLE_FILES, VERSION, VERSION_FILE
+from rosewire.outputs.layout import RESUME_FILE, TABLE_FILES, VERSION, VERSION_FILE
 from rosewire_shared.messages.quotations import quoted_posts
 from rosewire_shared.v1.event_pb2 import Development, Event
 from rosewire_shared.v1.post_pb2 import Post
@@ -138,7 +138,13 @@ def test_the_files_have_the_layout_of_their_version(released, monkeypatch):
     rosewire("detect", SAMPLE, "--out", released)
     assert json.loads((released / VERSION_FILE).read_text()) == {"version": VERSION}
     assert layout_in(released) == LAYOUTS[VERSION]
-    assert set(contents(released)) == {VERSION_FILE, "report.html", "rosewire.db", *TABLE_FILES.values()}
+    assert set(contents(released)) == {
+        VERSION_FILE,
+        RESUME_FILE,
+        "report.html",
+        "rosewire.db",
+        *TABLE_FILES.values(),
+    }
 
 
 @pytest.mark.parametrize("library", ["polars", "pandas"])

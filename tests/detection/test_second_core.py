@@ -26,7 +26,7 @@ def test_sharing_the_work_changes_no_tree(monkeypatch):
     monkeypatch.setattr(second_core, "_CHARACTERS_AHEAD", 2000)
     watched = patch.object(Analyser, "analyse", autospec=True, side_effect=Analyser.analyse)
     with second_core.SecondCore() as other, watched as analysed_here:
-        assert list(other.run(profile, iter(batches))) == expected
+        assert [(batch.feed, outputs) for batch, outputs in other.run(profile, iter(batches), {})] == expected
     assert 0 < analysed_here.call_count < len(batches)
 
 

@@ -62,7 +62,7 @@ def test_state_levels_off_under_ever_new_words(tmp_path):
     minutes, path = 2000, tmp_path / "state"
     bursts = [event(f"burst{start}", 30, start, 10) for start in range(100, minutes, 100)]
     posts = in_time_order(ever_new_words(12_000, minutes), *bursts)
-    detector, sizes, news = Detector(tick="1m", horizon="2h", max_topics=1000), [], []
+    detector, sizes, news = Detector(tick="1m", horizon="2h", max_topics=1000, remember=500), [], []
     for start in range(0, len(posts), 500):
         news += detector.add(posts[start : start + 500])
         detector.save(path)

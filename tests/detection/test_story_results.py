@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from rich.console import Console
 
 from rosewire.engine.findings import Findings
+from rosewire.engine.journal import Journal
 from rosewire.outputs.terminal import show_findings, show_news
 from rosewire.results import Place, to_event, to_stories
 from rosewire_shared.v1 import event_pb2
@@ -23,10 +24,10 @@ def event(name, score=1.0, story="", **fields):
 
 
 def findings_of(*messages):
-    findings = Findings()
+    journal = Journal()
     for message in messages:
-        findings.add(message)
-    return findings
+        journal.add(message)
+    return Findings(journal.steps())
 
 
 def leads(*messages):

@@ -1,6 +1,6 @@
 """`rosewire detect`: every stage, in one process, on files."""
 
-import sqlite3
+import tempfile
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -24,6 +24,10 @@ def detect(
     files: Files,
     reading: ReadOptions,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")] = Path("out"),
+    continues: Annotated[
+        bool,
+        typer.Option("--continue", help="Add these posts to the results in that folder, with its settings."),
+    ] = False,
     tick: Annotated[
         str | None,
         typer.Option(
@@ -55,18 +59,10 @@ def detect(
     winding_down = WindingDown("Writing the results so far; Ctrl-C again gives them up.")
     with handling_stop_signals(winding_down if Path("-") in files else abort):
         from rosewire.outputs.layout import check_version
-        from rosewire_gateway.errors import SetupError
 
         check_version(out)  # Before the files, which can take minutes to read.
         settings = _settings(config, profile, tick, detail, dictionary, stop_words)
-        try:
-            _detect(files, reading, settings, out, top, categories, winding_down.asked)
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise UserError(f"{error.filename2 or error.filename or out}: {error.strerror}") from None
-        except (sqlite3.Error, SetupError) as error:
-            raise UserError(f"{out}: cannot write the results ({error})") from None
+        _detect(files, reading, settings, out, continues, top, categories, winding_down.asked)
 
 
 def _settings(
@@ -94,55 +90,63 @@ def _detect(
     reading: ReadOptions,
     settings: "DetectionSettings",
     out: Path,
+    continues: bool,
     top: int,
     categories: tuple[str, ...],
     stop: threading.Event,
 ) -> None:
     from rosewire.engine.second_core import SecondCore, has_second_core
-    from rosewire.outputs.terminal import progress_bar, show_findings, show_news
 
     source = open_and_tell(files, reading)
     with ExitStack() as stack:
         # Live input cannot be read ahead.
         second_core = stack.enter_context(SecondCore()) if has_second_core() and not source.is_live else None
-        progress = stack.enter_context(progress_bar())
-        task = progress.add_task("Reading", total=None, events=0)
-        stack.enter_context(source)
-        progress.update(task, description="Starting (the first run compiles, for a minute)")
-        # These take seconds, which a file that cannot be read should not wait for.
-        from rosewire.engine.findings import Findings
+        from rosewire.engine.journal import Journal
         from rosewire.engine.profiles import profile_for
-        from rosewire.engine.running import run_source
+        from rosewire.engine.running import Run, Runner
         from rosewire.engine.tick_choice import with_tick_for
-        from rosewire.outputs.folder import OutputFolder
-        from rosewire_gateway.page.report import REPORT_NAME
-        from rosewire_shared.durations import format_duration
-        from rosewire_shared.messages.feed import Feed
+        from rosewire.outputs.continuing import Continuation
+        from rosewire.outputs.folder import OutputFolder, writing_to
+        from rosewire.outputs.progress import STARTING, Progress
+        from rosewire.outputs.terminal import show_findings, show_news
 
-        settings, findings = with_tick_for(source, settings), Findings()
-        folder = stack.enter_context(OutputFolder(out, settings))
+        stack.enter_context(writing_to(out))
+        progress = stack.enter_context(Progress())
+        journal = Journal(spill=stack.enter_context(tempfile.TemporaryFile()))
+        continuation = Continuation(out, settings, journal) if continues else None
+        runner = Runner(source, run := continuation.run if continuation else Run(settings, journal))
+        runner.prepare()
+        stack.enter_context(source)
+        progress.say(STARTING)
+        run.settings = with_tick_for(source, run.settings)
+        stamp = continuation.stamp if continuation else None
+        folder = stack.enter_context(OutputFolder(out, run.settings))
+        folder.add(journal.steps())
         try:
-            for step in run_source(source, profile_for(settings), findings, second_core, stop):
-                folder.add(step)
+            steps = runner.steps(profile_for(run.settings), second_core, stop)
+            for step in progress.following(steps, source.total):
+                folder.add([step])
                 if source.is_live:
                     show_news(progress.console, step, categories)
-                if isinstance(step, Feed):
-                    progress.update(task, advance=len(step), events=len(findings))
-                    if len(findings):
-                        progress.update(task, description="Detecting", total=source.total)
         except UserError as error:
-            if not (source.is_live and len(findings)):
+            if not (source.is_live and progress.events):
                 raise
-            folder.publish(findings)
+            folder.publish(run, stamp)
             raise UserError(f"{error}. The results up to there are in {out}") from None
-        if stop.is_set() and not findings.in_events + findings.chatter:
+        if stop.is_set() and not (journal.posts or runner.earlier):
             raise UserError(f"stopped before any post came, so nothing in {out} has changed")
-        progress.update(task, description="Writing")
-        folder.publish(findings)
-    ticks = f", at a tick of {format_duration(settings.tick)}" if source.timed_total else ""
-    closing = f"Results are in {out}{ticks}. To read them, open {out / REPORT_NAME}"
+        notes = continuation.notes(runner.earlier, source.is_live) if continuation else []
+        progress.say("Writing")
+        findings = folder.publish(run, stamp)
     if folder.removed_exports:
-        closing = (
-            f"The earlier run's CSV files are removed; `rosewire export {out}` writes new ones.\n{closing}"
-        )
-    show_findings(findings, source, top, categories, closing)
+        notes.append(f"The earlier run's CSV files are removed; `rosewire export {out}` writes new ones.")
+    closing = _where_to_look(out, run.settings if source.timed_total else None)
+    show_findings(findings, run, top, categories, "\n".join([*notes, closing]))
+
+
+def _where_to_look(out: Path, timed: "DetectionSettings | None") -> str:
+    from rosewire_gateway.page.report import REPORT_NAME
+    from rosewire_shared.durations import format_duration
+
+    ticks = f", at a tick of {format_duration(timed.tick)}" if timed else ""
+    return f"Results are in {out}{ticks}. To read them, open {out / REPORT_NAME}"

@@ -1,23 +1,13 @@
 """Consecutive stages of the topology, joined in one process."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from rosewire.engine.profiles import Profile
+from rosewire.engine.steps import Repeats
 from rosewire_shared.messages.feed import FeedBatch
-from rosewire_shared.runtime.stage import Channel, Output, Stage
+from rosewire_shared.runtime.stage import Channel, Output, Stage, StatefulStage
 from rosewire_shared.runtime.topology import PUBLIC_MESSAGES, STEPS, Step
-from rosewire_shared.v1.event_pb2 import Development, Event, EventPosts
-from rosewire_shared.v1.feeds_pb2 import Deletion
-
-
-class Repeats(NamedTuple):
-    """Posts that lda dropped because they had come before."""
-
-    sequences: bytes  # Their running numbers from 0, as int64.
-
-
-Result = Event | EventPosts | Development | Deletion | Repeats
 
 
 class Chain:
@@ -47,6 +37,17 @@ class Chain:
         for produced in self.stages[_instance(step, key)].process(message):
             assert produced.channel in step.writes, f"the topology lacks {step.name}'s {produced.channel}"
             yield from self.route(produced)
+
+    def _stateful(self) -> dict[str, StatefulStage[Any]]:
+        return {name: stage for name, stage in self.stages.items() if isinstance(stage, StatefulStage)}
+
+    def snapshots(self) -> dict[str, bytes]:
+        return {name: stage.snapshot() for name, stage in self._stateful().items()}
+
+    def restore(self, snapshots: Mapping[str, bytes]) -> None:
+        """Restores its own stages from the snapshots of a whole pipeline. Given none, they stay new."""
+        for name, stage in self._stateful().items() if snapshots else ():
+            stage.restore(snapshots[name])
 
 
 def _instance(step: Step, key: str) -> str:

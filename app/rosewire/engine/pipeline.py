@@ -1,14 +1,14 @@
 """All the stages for a caller that hands over the posts itself, and may save and restore them."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from rosewire.engine.batches import Batcher
-from rosewire.engine.chain import Chain, Result
+from rosewire.engine.chain import Chain
 from rosewire.engine.profiles import profile_for
+from rosewire.engine.steps import Result
 from rosewire_shared.messages.feed import Feed
 from rosewire_shared.runtime.snapshot import State
-from rosewire_shared.runtime.stage import StatefulStage
 from rosewire_shared.settings.detection import DetectionSettings
 
 if TYPE_CHECKING:
@@ -27,15 +27,10 @@ class Pipeline:
         """Gives the results of the ticks that these posts close; with `flush`, of the open ones too."""
         return (output.message for output in self._chain.feed(self.batcher.batch(feed, flush)))
 
-    def _stateful(self) -> dict[str, StatefulStage[Any]]:
-        return {name: stage for name, stage in self._chain.stages.items() if isinstance(stage, StatefulStage)}
-
     def state(self) -> State:
-        stages = {name: stage.snapshot() for name, stage in self._stateful().items()}
-        return {"posts_taken": self.batcher.posts_taken, "stages": stages}
+        return {"posts_taken": self.batcher.posts_taken, "stages": self._chain.snapshots()}
 
     def restore(self, state: State) -> None:
-        for name, stage in self._stateful().items():
-            stage.restore(state["stages"][name])
+        self._chain.restore(state["stages"])
         self.batcher.posts_taken = state["posts_taken"]
         self.batcher.streams = cast("LdaStage", self._chain.stages["lda 0"]).streams

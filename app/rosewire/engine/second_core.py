@@ -29,7 +29,7 @@ def has_second_core() -> bool:
 
 
 class _Job(NamedTuple):
-    feed: Feed
+    batch: FeedBatch
     characters: int
     outputs: Future[list[Output]]
 
@@ -49,18 +49,28 @@ class SecondCore:
         # It holds nothing worth waiting for, and may be in the middle of compiling.
         self._other.kill()
 
-    def run(self, profile: Profile, batches: Iterator[FeedBatch]) -> Iterator[tuple[Feed, list[Output]]]:
-        """Gives each batch's feed, with what the first steps make of it. Work on the first few begins at once."""
-        started = self._other.submit(_start, profile)
+    def run(
+        self, profile: Profile, batches: Iterator[FeedBatch], snapshots: dict[str, bytes]
+    ) -> Iterator[tuple[FeedBatch, list[Output]]]:
+        """Gives each batch, with what the first steps make of it. Work on the first few begins at once."""
+        started = self._other.submit(_start, profile, snapshots)
         for batch in batches:
             self._hand_over(batch)
             if self._is_far_ahead():
                 break
         return self._results(profile, batches, started)
 
+    def take(self, batch: FeedBatch) -> tuple[FeedBatch, list[Output]]:
+        """Does one more batch, once `run` has given all of its own."""
+        self._hand_over(batch)
+        return self._take_back()
+
+    def snapshots(self) -> dict[str, bytes]:
+        return self._other.submit(_snapshots).result()
+
     def _results(
         self, profile: Profile, batches: Iterator[FeedBatch], started: Future[None]
-    ) -> Iterator[tuple[Feed, list[Output]]]:
+    ) -> Iterator[tuple[FeedBatch, list[Output]]]:
         started.result()
         analyser = profile.analyser()
         for batch in batches:
@@ -76,30 +86,35 @@ class SecondCore:
 
     def _hand_over(self, batch: FeedBatch) -> None:
         size = characters(batch.feed) + _POST_CHARACTERS * (len(batch.feed) + len(batch.feed.deletions))
-        self._ahead.append(_Job(batch.feed, size, self._other.submit(_feed, batch)))
+        self._ahead.append(_Job(batch, size, self._other.submit(_feed, batch)))
 
     def _is_far_ahead(self) -> bool:
         return sum(job.characters for job in self._ahead) > _CHARACTERS_AHEAD
 
-    def _take_back(self) -> tuple[Feed, list[Output]]:
+    def _take_back(self) -> tuple[FeedBatch, list[Output]]:
         job = self._ahead.popleft()
-        return job.feed, job.outputs.result()
+        return job.batch, job.outputs.result()
 
 
 def _warm_up() -> None:
     tune_memory()
     feed = Feed()
     feed.add("1", "Loading kernels", 0, "", "")
-    _start(Profile(DetectionSettings(max_topics=1000)))
+    _start(Profile(DetectionSettings(max_topics=1000)), {})
     _feed(Batcher().batch(feed, flush=True))
 
 
 _chain: Chain  # In the other process.
 
 
-def _start(profile: Profile) -> None:
+def _start(profile: Profile, snapshots: dict[str, bytes]) -> None:
     global _chain
     _chain = Chain(profile, FIRST_STEPS)
+    _chain.restore(snapshots)
+
+
+def _snapshots() -> dict[str, bytes]:
+    return _chain.snapshots()
 
 
 def _feed(batch: FeedBatch) -> list[Output]:

@@ -1,29 +1,47 @@
 """The folder that `rosewire detect` writes."""
 
-import tempfile
-from collections.abc import Iterable
-from contextlib import ExitStack
+import shutil
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from rosewire.engine.chain import Repeats, Result
 from rosewire.engine.findings import Findings
+from rosewire.engine.running import Run
+from rosewire.engine.steps import Step, TakenPosts
 from rosewire.errors import UserError
 from rosewire.export import exports_in
 from rosewire.outputs.drafts import draft_folder
-from rosewire.outputs.layout import TABLE_FILES, VERSION_FILE, Table, check_version, write_version
+from rosewire.outputs.layout import (
+    RESUME_FILE,
+    TABLE_FILES,
+    VERSION_FILE,
+    Table,
+    stamp_of,
+    write_version,
+)
+from rosewire.outputs.resume_file import refuse_newer_run, write_run
 from rosewire.stopping import handling_stop_signals
 from rosewire_gateway.errors import SetupError
 from rosewire_gateway.page.report import REPORT_NAME, write_report
 from rosewire_gateway.store.bulk import BulkWriter
+from rosewire_gateway.store.records import Message
 from rosewire_gateway.store.schema import DATABASE_NAME
 from rosewire_gateway.store.upgrades import version_of
 from rosewire_shared.closable import Closable
-from rosewire_shared.messages.feed import Feed
 from rosewire_shared.runtime.versions import NewerDataError
 from rosewire_shared.settings.detection import DetectionSettings
+
+# In the order of their replacement. A run that is killed before the last two has changed nothing that counts for
+# `--continue`. The events show that a folder has results, so they must not be there before the resume file.
+_FILES = (
+    *(VERSION_FILE, DATABASE_NAME, REPORT_NAME, TABLE_FILES["assignments"], TABLE_FILES["developments"]),
+    *(RESUME_FILE, TABLE_FILES["events"]),
+)
 
 
 class _Assignment(msgspec.Struct, gc=False):
@@ -40,8 +58,6 @@ class OutputFolder(Closable):
         self.removed_exports: list[Path] = []
         with ExitStack() as cleanup:
             self._draft = cleanup.enter_context(draft_folder(path, "draft"))
-            # A post's event is known only at the end, and ids can outgrow memory.
-            self._ids = cleanup.enter_context(tempfile.TemporaryFile(dir=self._draft))
             self._database = BulkWriter(self._draft / DATABASE_NAME, settings)
             cleanup.callback(self._database.discard)
             self._cleanup = cleanup.pop_all()
@@ -49,32 +65,25 @@ class OutputFolder(Closable):
     def close(self) -> None:
         self._cleanup.close()
 
-    def add(self, step: Feed | Result) -> None:
-        if isinstance(step, Feed):
-            self._ids.write(msgspec.json.encode(step.ids) + b"\n")
-        elif not isinstance(step, Repeats):
-            self._database.add(step)
+    def add(self, steps: Iterable[Step]) -> None:
+        add_messages(self._database, steps)
 
-    def publish(self, findings: Findings) -> None:
-        """Replaces the earlier results. Their CSV exports go too, as they may quote posts deleted since."""
+    def publish(self, run: Run, continued: object = None) -> Findings:
+        """Replaces the earlier results. For a run that carries on from them, `continued` is their `stamp_of`."""
         self._database.close()
         write_report(self._draft / DATABASE_NAME, self._draft / REPORT_NAME)
+        findings = Findings(run.journal.steps())
         self._write("events", [findings.events])
         self._write("developments", [findings.developments()])
-        self._ids.seek(0)
-        assigner = findings.assigner()
-        chunks = (assigner.assign(msgspec.json.decode(line)) for line in self._ids)
+        chunks = findings.assignments(run.journal.steps_of(TakenPosts))
         self._write("assignments", (map(_Assignment, ids, events) for ids, events in chunks))
         write_version(self._draft)
-        _refuse_newer(self._path)  # A newer release may have written there during the run.
-        if (self._path / TABLE_FILES["events"]).exists():
-            self.removed_exports = exports_in(self._path)
-        # The files belong together, so it is now too late to interrupt.
-        with handling_stop_signals(lambda: None):
-            for export in self.removed_exports:
-                export.unlink(missing_ok=True)
-            for name in (VERSION_FILE, DATABASE_NAME, REPORT_NAME, *TABLE_FILES.values()):
-                (self._draft / name).replace(self._path / name)
+        if run.checkpoint:
+            write_run(run, findings.repeats, self._draft)
+        if continued is not None and continued != stamp_of(self._path):
+            raise UserError(f"another run has written to {self._path} meanwhile; run this one again")
+        self.removed_exports = _put_in_place(self._draft, self._path)
+        return findings
 
     def _write(self, table: Table, chunks: Iterable[Iterable[Any]]) -> None:
         encoder = msgspec.json.Encoder()
@@ -82,9 +91,54 @@ class OutputFolder(Closable):
             file.writelines(map(encoder.encode_lines, chunks))
 
 
+def add_messages(database: BulkWriter, steps: Iterable[Step]) -> None:
+    for step in steps:
+        if isinstance(step, Message):
+            database.add(step)
+
+
+def copy_results(source: Path, target: Path) -> None:
+    _refuse_newer(target)
+    with draft_folder(target, "draft") as draft:
+        for name in _FILES:
+            if (source / name).exists():
+                shutil.copyfile(source / name, draft / name)
+        _put_in_place(draft, target)
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Words whatever goes wrong in writing results for the user."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UserError(f"{error.filename2 or error.filename or path}: {error.strerror}") from None
+    except (sqlite3.Error, SetupError) as error:
+        raise UserError(f"{path}: cannot write the results ({error})") from None
+
+
+def _put_in_place(draft: Path, folder: Path) -> list[Path]:
+    """Replaces a folder's results. It also removes their CSV exports, which may quote posts deleted since."""
+    _refuse_newer(folder)  # A newer release may have written there during the run.
+    exports = exports_in(folder) if (folder / TABLE_FILES["events"]).exists() else []
+    # The files belong together, so it is now too late to interrupt. Signals reach only the main thread.
+    is_main = threading.current_thread() is threading.main_thread()
+    with handling_stop_signals(lambda: None) if is_main else nullcontext():
+        for export in exports:
+            export.unlink(missing_ok=True)
+        for name in _FILES:
+            if (draft / name).exists():
+                (draft / name).replace(folder / name)
+            else:
+                (folder / name).unlink(missing_ok=True)
+    return exports
+
+
 def _refuse_newer(folder: Path) -> None:
-    """Raises UserError if a newer release wrote the folder or its database. A missing or damaged database passes."""
-    check_version(folder)
+    """Raises UserError if a newer release wrote the folder or a file in it. A missing or damaged file passes."""
+    refuse_newer_run(folder)
     try:
         version_of(folder / DATABASE_NAME)
     except SetupError as error:

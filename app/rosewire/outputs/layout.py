@@ -1,7 +1,7 @@
 """An output folder as stored data: its files, its version, and the steps that bring an older one up to date.
 
-The version covers the JSON Lines files; the database carries its own. Readers upgrade each record as they read
-it, so opening a folder never changes it.
+The version covers the JSON Lines files; the database and the resume file carry their own. Readers upgrade each
+record as they read it, so opening a folder never changes it.
 """
 
 import os
@@ -22,6 +22,7 @@ Row = TypeVar("Row")
 
 TABLE_FILES: dict[Table, str] = {table: f"{table}.jsonl" for table in get_args(Table)}
 VERSION_FILE = "rosewire-output.json"
+RESUME_FILE = "rosewire.resume"
 
 
 def _add_descriptions(tables: _Tables) -> _Tables:
@@ -58,6 +59,12 @@ def check_results(folder: Path) -> None:
     check_version(folder)
     if not os.path.isfile(folder / TABLE_FILES["events"]):
         raise UserError(f"{folder} has no events.jsonl; give the folder that `rosewire detect --out` wrote")
+
+
+def stamp_of(folder: Path) -> tuple[tuple[int, int], ...]:
+    """Gives a value that changes when the folder's results are replaced."""
+    files = (folder / name for name in (VERSION_FILE, RESUME_FILE, TABLE_FILES["events"]))
+    return tuple((found.st_ino, found.st_mtime_ns) for found in map(Path.stat, filter(os.path.exists, files)))
 
 
 def read_table(folder: Path, table: Table, convert: Callable[[_Fields], Row]) -> Iterator[Row]:

@@ -1,41 +1,26 @@
-"""What `rosewire detect` shows while it runs and when it is done."""
+"""What `rosewire detect` shows of each event that it announces, and when it is done."""
 
 import unicodedata
 from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console, Group
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 from rich.text import Text
 
 from rosewire.outputs.lines import text_line
-from rosewire.readers import PostSource
-from rosewire.results import Story, to_event, to_stories
+from rosewire.results import Story, counted, to_event, to_stories
 from rosewire_shared.messages.categories import category_of
 from rosewire_shared.messages.place_labels import place_label
 from rosewire_shared.v1.event_pb2 import Event
 
 if TYPE_CHECKING:
     from rosewire.engine.findings import Findings
+    from rosewire.engine.running import Run
 
 _SHOWN_KEYWORDS = 5
 _SHOWN_EVENTS = 3  # Of a story, besides its lead.
 _PIPE_WIDTH = 110
-
-
-def progress_bar() -> Progress:
-    console = Console(stderr=True)
-    return Progress(
-        TextColumn("{task.description}"),
-        BarColumn(),
-        TextColumn("{task.completed:,.0f} posts, {task.fields[events]:,} events"),
-        TimeElapsedColumn(),
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-        refresh_per_second=4,
-    )
 
 
 def show_news(console: Console, step: object, categories: tuple[str, ...]) -> None:
@@ -47,7 +32,7 @@ def show_news(console: Console, step: object, categories: tuple[str, ...]) -> No
 
 
 def show_findings(
-    findings: "Findings", source: PostSource, top: int, categories: tuple[str, ...], closing: str
+    findings: "Findings", run: "Run", top: int, categories: tuple[str, ...], closing: str
 ) -> None:
     """Prints the best stories, of these categories if there are any, and a summary of the whole run."""
     console = Console(highlight=False, markup=False, emoji=False)
@@ -58,18 +43,18 @@ def show_findings(
     wanted = [lead["id"] for lead in leads if not categories or lead["category"] in categories]
     if shown := set(wanted[:top]):
         console.print(_table(to_stories(to_event(event) for event in events if event["story"] in shown)))
-    skipped = source.skipped + findings.repeats
+    skipped = run.skipped + findings.repeats
     read = findings.in_events + findings.chatter + skipped
     lines = [
-        f"Read {_counted(read, 'post')}: {findings.in_events:,} in {_counted(len(events), 'event')}, "
-        f"{findings.chatter:,} chatter, {skipped:,} skipped. That makes {_counted(len(leads), 'story', 'stories')}.",
-        *(f"  {_inert(problem)}" for problem in source.problems),
+        f"Read {counted(read, 'post')}: {findings.in_events:,} in {counted(len(events), 'event')}, "
+        f"{findings.chatter:,} chatter, {skipped:,} skipped. That makes {counted(len(leads), 'story', 'stories')}.",
+        *(f"  {_inert(problem)}" for problem in run.problems),
     ]
     if findings.repeats:
-        lines.append(f"  {_counted(findings.repeats, 'repeat')} of an earlier post's id and text")
+        lines.append(f"  {counted(findings.repeats, 'repeat')} of an earlier post's id and text")
     if categories:
-        counted = _counted(len(wanted), "story", "stories")
-        lines.append(f"{counted} in {' or '.join(categories)}; the files have every category.")
+        stories = counted(len(wanted), "story", "stories")
+        lines.append(f"{stories} in {' or '.join(categories)}; the files have every category.")
     console.print("\n".join([*lines, closing]), soft_wrap=True)
 
 
@@ -104,13 +89,9 @@ def _cell(story: Story) -> Group:
     if others:
         lines.append(Text(f"{len(story.events):,} events, among them:", "dim"))
     for event in others[:_SHOWN_EVENTS]:
-        line = f"- {_counted(event.size, 'post')}: {_inert(event.title)}"
+        line = f"- {counted(event.size, 'post')}: {_inert(event.title)}"
         lines.append(Text(line, no_wrap=True, overflow="ellipsis"))
     return Group(*lines)
-
-
-def _counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def _inert(text: str) -> str:

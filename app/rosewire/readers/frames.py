@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, Literal
 
+from rosewire.readers.inputs import of_rows
 from rosewire.readers.limits import CHUNK_POSTS
 from rosewire_shared.records.fields import Fields
 from rosewire_shared.records.options import UnclearInputError
@@ -13,13 +14,23 @@ from rosewire_shared.records.read_batch import ReadBatch
 from rosewire_shared.records.reader import RecordReader
 
 
-def frame_reader(source: object) -> Callable[[RecordReader], Iterator[ReadBatch]] | None:
-    """Returns a function that reads the source, or None if it is no frame. It imports neither library."""
-    if (polars := sys.modules.get("polars")) and isinstance(source, polars.DataFrame | polars.LazyFrame):
-        return partial(_read_polars, source.lazy())
-    if (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame):
-        return partial(_read_pandas, source)
+def library_of(source: object) -> Literal["pandas", "polars"] | None:
+    """Names the library whose frame or series this is, if any. It imports neither."""
+    if (polars := sys.modules.get("polars")) and isinstance(
+        source, polars.DataFrame | polars.LazyFrame | polars.Series
+    ):
+        return "polars"
+    if (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame | pandas.Series):
+        return "pandas"
     return None
+
+
+def frame_reader(source: Any) -> Callable[[RecordReader], Iterator[ReadBatch]] | None:
+    """Returns a function that reads the source, or None if it is no frame. A series is read as a list."""
+    library = library_of(source)
+    if library is None or isinstance(source, sys.modules[library].Series):
+        return None
+    return partial(_read_polars, source.lazy()) if library == "polars" else partial(_read_pandas, source)
 
 
 def read_parquet(file: IO[bytes], reader: RecordReader) -> Iterator[ReadBatch]:
@@ -48,9 +59,10 @@ def _read_pandas(frame: Any, reader: RecordReader) -> Iterator[ReadBatch]:
 
     if isinstance(frame.index, pandas.DatetimeIndex) and frame.index.name is None:
         frame = frame.rename_axis("time")
-    if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
-        frame = frame.reset_index(levels)
-    frame = frame.rename(columns=str)
+    frame = frame.set_axis(list(map(str, frame.columns)), axis="columns")
+    for level, name in enumerate(frame.index.names):
+        if name is not None and str(name) not in frame.columns:
+            frame = frame.assign(**{str(name): frame.index.get_level_values(level)})
     fields, names = _wanted(list(dict.fromkeys(frame.columns)), reader)
     if (is_spare := frame.columns.duplicated() & frame.columns.isin(fields.references)).any():
         frame = frame.loc[:, ~is_spare]
@@ -87,8 +99,8 @@ def _read_parts(
         first += len(places)
         is_flat = all(name in columns for name in fields if isinstance(name, str))
         if fields.text and is_flat and PLATFORM_KEYS.isdisjoint(columns):
-            yield reader.read_columns(fields, columns.__getitem__, places)
+            batch = reader.read_columns(fields, columns.__getitem__, places)
         else:
-            yield reader.read(
-                [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)], places
-            )
+            rows = zip(*columns.values(), strict=True)
+            batch = reader.read([dict(zip(columns, row, strict=True)) for row in rows], places)
+        yield of_rows(batch, places)

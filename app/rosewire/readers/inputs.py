@@ -1,10 +1,11 @@
 """Reads one file, frame or iterable, and words its faults for the user."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from rosewire.errors import UserError
+from rosewire_shared.messages.feed import refusal
 from rosewire_shared.records.fields import ROLES, listed
 from rosewire_shared.records.json_text import NOT_TEXT
 from rosewire_shared.records.options import DateOrder, ReadOptions, UnclearInputError
@@ -18,6 +19,25 @@ WHOLE_INPUT = 0  # The place of a fault that is in no one line.
 _HOPELESS = 10_000
 # A live stream has no end at which to say that a field was never there.
 _ENOUGH_FOR_NAMES = 1000
+_BLANK = refusal("", "", "", "")
+
+
+@dataclass
+class RowBatch(ReadBatch):
+    """A batch of a frame or a list, whose places are the numbers of rows. Every row counts, whatever it holds."""
+
+    span: range = range(0)
+
+
+def of_rows(batch: ReadBatch, span: range) -> RowBatch:
+    return RowBatch(**vars(batch), span=span)
+
+
+def rows_of(batch: ReadBatch) -> tuple[int, Sequence[int]]:
+    """Gives how many rows a batch was read from, and which of them, from 0, gave each post."""
+    if isinstance(batch, RowBatch):
+        return len(batch.span), [place - batch.span.start for place in batch.places]
+    return batch.rows, batch.numbers(0)
 
 
 @dataclass
@@ -30,6 +50,12 @@ class Skips:
             self.problems.append(problem)
 
 
+def _count_faults(batch: ReadBatch) -> int:
+    """Counts the refusals that suggest a misreading. In a frame or a list, a blank row is ordinary."""
+    is_of_rows = isinstance(batch, RowBatch)
+    return sum(not (is_of_rows and reason == _BLANK) for _, reason in batch.refused)
+
+
 @dataclass
 class PostInput:
     name: str
@@ -39,6 +65,7 @@ class PostInput:
 
     def batches(self, options: ReadOptions, skips: Skips) -> Iterator[ReadBatch]:
         good, bad, notices, first_problem = 0, 0, 0, ""
+        skipped_before = skips.skipped
         try:
             self._reader = RecordReader(options)
             for batch in self._batches():
@@ -48,9 +75,11 @@ class PostInput:
                     skips.note(f"{self.name}, {where}: {reason}{advice}")
                     first_problem = first_problem or f"{where}: {reason}{advice}"
                 skips.skipped += len(batch.refused)
-                good, bad = good + len(batch.feed), bad + len(batch.refused)
+                good, bad = good + len(batch.feed), bad + _count_faults(batch)
                 notices += len(batch.feed.deletions) + len(batch.feed.aliases)
-                if good + bad >= _ENOUGH_FOR_NAMES and not (good and self.is_repeatable):
+                if good + skips.skipped - skipped_before >= _ENOUGH_FOR_NAMES and not (
+                    good and self.is_repeatable
+                ):
                     self._check_names()
                 if bad >= _HOPELESS and not good + notices:
                     break

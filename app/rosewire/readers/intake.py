@@ -28,15 +28,15 @@ def number_posts(feed: Feed, numbers: Sequence[int]) -> None:
 
 class Intake:
     def __init__(self, first_number: int = 1, streams: Iterable[str] = ()) -> None:
-        self._next_number = first_number
+        self.next_number = first_number
         self._streams = dict.fromkeys(streams)
         self._for_all: deque[Deletion] = deque(maxlen=_KEPT_NOTICES)
 
     def numbered(self, batch: ReadBatch, name: Callable[[Feed, Sequence[int]], None] = number_posts) -> Feed:
         """Returns the batch's feed, with an id for every post."""
         if not all(batch.feed.ids):
-            name(batch.feed, batch.numbers(self._next_number))
-        self._next_number += batch.rows
+            name(batch.feed, batch.numbers(self.next_number))
+        self.next_number += batch.rows
         return batch.feed
 
     def note_streams(self, feed: Feed) -> list[str]:

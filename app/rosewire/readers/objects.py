@@ -1,6 +1,7 @@
 """Reads posts that are Python objects already."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import count, islice
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from rosewire.errors import UserError
 from rosewire.post import Post
 from rosewire.readers.frames import frame_reader
+from rosewire.readers.inputs import of_rows
 from rosewire.readers.intake import Intake
 from rosewire.readers.limits import CHUNK_POSTS
 from rosewire_shared.messages.feed import Feed
@@ -28,12 +30,21 @@ def read_objects(posts: Iterable[PostLike], reader: RecordReader) -> Iterator[Re
         records = [_record(post) for post in islice(remaining, CHUNK_POSTS)]
         if not records:
             return
-        yield reader.read(records, range(first, first + len(records)))
+        places = range(first, first + len(records))
+        yield of_rows(reader.read(records, places), places)
+
+
+def _is_missing(value: object) -> bool:
+    """Says whether a value is what a column holds in an empty cell."""
+    pandas = sys.modules.get("pandas")
+    return (
+        value is None or (isinstance(value, float) and value != value) or bool(pandas and value is pandas.NA)
+    )
 
 
 def _record(post: PostLike) -> Any:
     if not isinstance(post, Post):
-        return post
+        return post if isinstance(post, dict | str) or not _is_missing(post) else ""
     record = {
         "id": post.id,
         "text": post.text,
@@ -73,14 +84,19 @@ def to_feed(
     problems: list[str] | None = None,
     aliases: Aliases | None = None,
     streams: Iterable[str] = (),
+    on_batch: Callable[[ReadBatch], None] = lambda _: None,
 ) -> Feed:
     """Makes one feed of posts and notices, in their order. Posts with no id are numbered from `first_number`.
 
     `problems` is as for `read_all`. For notices to find the posts of earlier calls by a platform's names for
-    them, pass the same `aliases` each time, and the `streams` that those posts were in.
+    them, pass the same `aliases` each time, and the `streams` that those posts were in. `on_batch` sees
+    each batch once its posts have ids.
     """
     intake = Intake(first_number, streams)
-    feed = join(map(intake.numbered, read_all(posts, options, problems)))
+    batches = read_all(posts, options, problems)
+    feed = join(map(intake.numbered, batches))
+    for batch in batches:
+        on_batch(batch)
     if aliases:
         aliases.carry_over(feed)
     (aliases or Aliases()).resolve(intake.spread(feed))

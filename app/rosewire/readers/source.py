@@ -38,6 +38,7 @@ class PostSource:
     is_live: whether the input is standard input, and so may fall silent.
     name_posts: gives ids to a feed's posts that have none, from their rows' numbers. Set it before entering.
     aliases: turns the feeds' aliases into notices. Set it to None if a later reader will.
+    on_batch: sees each batch as it is read, once its posts have ids. Set it before entering.
     tell: is called once with a line on the columns and zone taken: after files are read, or at the first live post.
     """
 
@@ -47,6 +48,7 @@ class PostSource:
         self.is_live = is_live
         self.name_posts: Callable[[Feed, Sequence[int]], None] = number_posts
         self.aliases: Aliases | None = Aliases()
+        self.on_batch: Callable[[ReadBatch], None] = lambda _: None
         self.tell: Callable[[str], object] | None = None
         self.total: int | None = None
         self.timed_total = 0
@@ -56,8 +58,13 @@ class PostSource:
         self._options = options
         self._skips = Skips()
         self._intake = Intake()
+        self._is_part = False
         self._understanding = Understanding()
         self._cleanup = ExitStack()
+
+    def join_longer_input(self, intake: Intake, aliases: Aliases) -> None:
+        """Makes this one part of an input, whose other parts share its numbering and the names that notices use."""
+        self._intake, self.aliases, self._is_part = intake, aliases, True
 
     @property
     def skipped(self) -> int:
@@ -90,8 +97,10 @@ class PostSource:
         Delete notices come as `Feed.deletions`: from live input as they arrive, from files before the first
         post. A feed can have them and no posts, and `len(feed)` does not count them.
         """
-        is_needed = self.total is None or self._notices.withdraws_anything
+        is_needed = self._is_part or self.total is None or self._notices.withdraws_anything
         for feed in self._as_they_come() if self.total is None else self._in_order():
+            if self.aliases and self._is_part:
+                self.aliases.carry_over(feed)
             self._intake.spread(feed)
             if self.aliases:
                 had_aliases = bool(feed.aliases)
@@ -118,6 +127,7 @@ class PostSource:
         for given in self._inputs:
             for batch in given.batches(self._options, self._skips):
                 self._intake.numbered(batch, self.name_posts)
+                self.on_batch(batch)
                 self._understanding.note(given.name, batch)
                 if batch.feed and not self._is_whole:
                     self._tell_once()
