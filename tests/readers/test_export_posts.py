@@ -162,6 +162,18 @@ def test_a_later_notice_is_honoured_or_asks_for_a_new_run(save):
         exported(out, path, save("quoted.jsonl", as_lines([{"delete": quoted}])))
 
 
+def test_a_run_that_was_continued_is_exported_from_all_its_files(save):
+    first, second = ([record(post, id="") for post in part] for part in (POSTS[:200], POSTS[200:]))
+    paths = save("first.jsonl", as_lines(first)), save("second.jsonl", as_lines(second))
+    detected(paths[0], save("notices.jsonl", as_lines([{"delete_author": POSTS[0].author}])))
+    rows = exported(detected(paths[1], options=["--continue"]), *paths)
+    assert [row["text"] for row in rows] == ["", *(post.text for post in POSTS[1:])]
+    assert {post.id[:6] for post, row in zip(POSTS, rows, strict=True) if row["event"]} == {
+        "plant0",
+        "plant1",
+    }
+
+
 def test_private_statuses_and_replaced_wordings_do_not_come_back(save):
     def status(number, text, **fields):
         about = {"id": number, "uri": f"https://one.example/{number}", "created_at": "2025-05-13T10:00:00Z"}

@@ -11,7 +11,7 @@ import typer
 
 from rosewire.commands.kafka_options import Brokers, kafka_settings
 from rosewire.commands.options import Config
-from rosewire.commands.reading import ReadOptions, with_read_options
+from rosewire.commands.reading import ReadOptions, open_and_tell, with_read_options
 from rosewire.errors import UserError
 from rosewire_shared.durations import format_duration, parse_duration
 
@@ -89,7 +89,6 @@ def publish(
     from rosewire.publishing.lateness import first_time_given, unless_late
     from rosewire.publishing.receipts import Receipts
     from rosewire.publishing.replay import at_rate, dated_in_order, dated_like_neighbours, name_by_content
-    from rosewire.readers import open_posts
 
     with kafka_settings(config, kafka) as settings, ExitStack() as opened:
         horizon, source = settings.detection.horizon, None
@@ -115,7 +114,7 @@ def publish(
         if not files:
             feeds: Iterable[Feed] = opened.enter_context(closing(live))
         else:
-            source = open_posts(files, reading)
+            source = open_and_tell(files, reading)
             source.name_posts = name_by_content
             source.aliases = None  # The tokenizer resolves them, for the notices of later runs too.
             opened.enter_context(source)

@@ -14,6 +14,7 @@ from rosewire.readers.files import file_inputs
 from rosewire.readers.finding import suffix_of
 from rosewire.readers.inputs import PostInput
 from rosewire_shared.records.fields import Fields, listed, plain_name
+from rosewire_shared.records.keys import value_under
 from rosewire_shared.records.options import BadRecordError, UnclearInputError
 from rosewire_shared.records.platforms import platform_items
 from rosewire_shared.records.read_batch import ReadBatch
@@ -59,8 +60,8 @@ class InputColumns:
             self._met |= dict.fromkeys(names)
         for name in self.wanted:
             if (own := _match(name, names)) is not None:
-                path = name.split(".")[1:] if name not in names and own == name.partition(".")[0] else []
-                self.latest[name] = [_cell(_under(value, path)) for value in column(own)]
+                path = name if name.startswith(f"{own}.") else own
+                self.latest[name] = [_cell(value_under({own: value}, path)) for value in column(own)]
                 self._found.update([name] if any(self.latest[name]) else [])
         for name in () if self.wanted else names:
             if name not in shown:
@@ -78,12 +79,6 @@ def _match(wanted: str, names: Sequence[str]) -> str | None:
     exact = (name for name in (wanted, wanted.partition(".")[0]) if name in names)
     alike = (name for name in names if plain_name(name) == plain_name(wanted))
     return next(exact, None) or next(alike, None)
-
-
-def _under(value: Any, path: Sequence[str]) -> Any:
-    for key in path:
-        value = value.get(key) if isinstance(value, Mapping) else None
-    return value
 
 
 def _cell(value: Any) -> str:
@@ -152,7 +147,7 @@ class _KeepingReader(RecordReader):
         """Gives the objects of the `size` posts that these records held."""
         found = [each for record in records for each in self._opened(record)]
         if len(found) != size:
-            found = [each for each in found if RecordReader(self.options).read([each]).feed]
+            found = [each for each in found if RecordReader.read(self, [each]).feed]
         objects = [each.record if isinstance(each, PlatformStatus) else each for each in found]
         if len(objects) != size:  # Better no cells than another post's.
             objects = [None] * size
@@ -167,7 +162,7 @@ class _KeepingReader(RecordReader):
             return []
         if items is not None:
             return [each for each in items if isinstance(each, PlatformStatus)]
-        is_post = isinstance(record.get(self.choose(tuple(record)).text), str)
+        is_post = isinstance(value_under(record, self.choose(tuple(record)).text), str)
         inner = None if is_post else unwrap(record)
         return [record] if inner is None else [each for wrapped in inner for each in self._opened(wrapped)]
 
