@@ -223,11 +223,12 @@ def exports_in(folder: Path) -> list[Path]:
     openings[f"{_POSTS_SHEET}.csv"] = headings([*_POST_COLUMNS, *_FROM_EVENT], end="")
     openings |= {f"{table}.geojson": (GEOJSON_OPENING,) for table in _MAPPED_TABLES}
     found = []
-    for path in sorted(folder.glob("*.*")):
-        if (known := openings.get(_first_sheet(path))) and path.is_file():
-            with path.open("rb") as file:
-                if file.read(len(known[0])).startswith(known):
-                    found.append(path)
+    for name, known in openings.items():
+        for path in sorted(folder.glob(f"{Path(name).stem}*")):
+            if _first_sheet(path) == name and path.is_file():
+                with path.open("rb") as file:
+                    if file.read(len(known[0])).startswith(known):
+                        found.append(path)
     return found
 
 
