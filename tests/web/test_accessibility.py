@@ -34,7 +34,9 @@ def report(tmp_path_factory):
         "place": {"name": "Lyon", "country": "FR", "lat": 45.7, "lon": 4.8},
     }
     messages = [*day_of_news(), *told("fire", fire, **known), *told("ash", [post("z", "Ash")], story="fire")]
-    messages += told("game", [post(f"g{n}", ("Goal", "Foul", "")[n % 3] + " derby", n) for n in range(30)])
+    messages += told(
+        "game", [post(f"g{n}", {0: "Goal", 1: "Foul"}.get(n % 6, "") + " derby", n) for n in range(30)]
+    )
     return write_run(tmp_path_factory.mktemp("views"), messages)
 
 

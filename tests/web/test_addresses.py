@@ -87,7 +87,9 @@ def test_a_day_is_chosen_by_keyboard_and_by_the_time_that_rows_show(page, addres
         posts = [post(f"{title}{n}", title, hour * HOUR_S) for n, hour in enumerate(hours)]
         return told(title, posts, 100 - report_hour, first_report=posts[1])
 
-    page.goto(address_of([*story("Eve", 22, 23), *story("Morning", 1, 30), *story("Later", 50, 60)]))
+    old = story("Old", -9000, -8999)
+    page.goto(address_of([*old, *story("Eve", 22, 23), *story("Morning", 1, 30), *story("Later", 50, 60)]))
+    expect(page.locator(".events .when").first).to_have_text("First report 4 Nov 2022, 01:00")
     page.get_by_label("Day").focus()
     page.keyboard.type("11152023")
     expect(titles(page)).to_have_text(["Morning"])
@@ -97,7 +99,7 @@ def test_a_day_is_chosen_by_keyboard_and_by_the_time_that_rows_show(page, addres
     page.reload()
     expect(titles(page)).to_have_text(["Morning", "Later"])
     page.get_by_label("Day").fill("")
-    expect(titles(page)).to_have_count(3)
+    expect(titles(page)).to_have_count(4)
 
 
 def test_a_link_finds_its_happening_after_another_run_or_gives_a_notice(page, address_of):

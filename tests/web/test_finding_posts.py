@@ -7,8 +7,8 @@ from gateway_messages import development, post
 from newsroom import listed_posts, told, write_run
 from rosewire_shared.v1.feeds_pb2 import Deletion
 
-TOPICS = ["referee penalty", "keeper injured", "crowd", "球迷", "referee keeper", "", ""]
-FINAL = [post(f"p{n}", f"Final {TOPICS[n % 7]} {n}" + " streaker" * (n == 2222), 2 * n) for n in range(3000)]
+TOPICS = ["referee penalty", "keeper injured", "crowd", "球迷", "referee keeper", *[""] * 8]
+FINAL = [post(f"p{n}", f"Final {TOPICS[n % 13]} {n}" + " streaker" * (n == 2222), 2 * n) for n in range(3000)]
 PARADE = [post(f"a{n}", "Parade passes the streaker", 9000 + n) for n in range(3)]
 ARCHIVE = [post(f"u{n}", f"Strike, note {n}", None, "archive") for n in range(100)]
 

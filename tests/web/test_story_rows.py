@@ -52,7 +52,7 @@ def test_a_story_is_one_row_that_opens_to_its_events(page, address):
     expect(page.locator(".figures")).to_have_text(["7 posts3+ sources", "5 posts"])
     expect(page.locator(".kicker .place")).to_have_text(["Santiago, Chile", "London, United Kingdom"])
     expect(page.locator(".tolls li")).to_have_text(["1,400 dead one source only", "Magnitude 8.3 3 sources"])
-    expect(page.locator(".top-words").first).to_contain_text("Red Cross · Ana Rojas")
+    expect(page.locator(".top-words").first.locator("bdi")).to_contain_text(["Red Cross", "Ana Rojas"])
     page.get_by_role("button", name="2 events").click()
     page.reload()
     expect(page.locator(".story-events a")).to_have_text([QUAKE[0].text, AID[0].text])
@@ -102,6 +102,12 @@ def test_a_citation_has_a_link_an_id_a_year_and_a_zone(page, address):
     expect(listed_posts(page)).to_be_in_viewport()
 
 
+def test_a_citation_says_when_its_id_is_a_reposts(page, address_of):
+    page.goto(address_of(told("a", QUAKE, first_report=post("r", "A quake", is_credited=True))))
+    titles(page).click()
+    assert "UTC, seen in repost r. " in copied(page, page.locator(".first-report").get_by_text("Cite"))
+
+
 def test_without_a_clipboard_the_text_is_given_to_copy(page, address):
     page.add_init_script("delete Navigator.prototype.clipboard")
     page.goto(f"{address}#/story?id=quake")
@@ -147,6 +153,13 @@ def test_stories_are_filtered_by_country_language_and_area(page, address):
     expect(titles(page)).to_have_count(2)
     page.locator(".world-mark").first.click()
     expect(page.locator("h1")).to_have_text(QUAKE[0].text)
+
+
+def test_a_new_event_does_not_make_an_old_story_new(page, address):
+    page.goto(f"{address}#/event?id=aid")
+    expect(page.locator(".status")).to_have_text("New")
+    page.locator(".part-of a").click()
+    expect(page.locator(".status")).to_have_text("Active")
 
 
 def test_a_search_shows_the_events_of_a_story_that_match(page, address):

@@ -22,8 +22,8 @@ MAX_DEVELOPMENTS = 300
 # About as many bars as stay apart on a laptop's screen.
 _CHART_STEPS = 160
 
-# Id, text, author and time, and then the url if the post has one.
-PostRow = tuple[str, str, str, int | None] | tuple[str, str, str, int | None, str]
+# Id, text, author and time; then the url, if any; then True if the id is that of a repost of this text.
+PostRow = tuple[str, str, str, int | None, *tuple[str | bool, ...]]
 
 
 class Turn(PageData):
@@ -108,6 +108,8 @@ def brief_of(reading: StoreReading, event_id: str) -> str:
 
 def post_row(post: Post) -> PostRow:
     row = post.id, post.text, post.author, time_of(post, "time")
+    if post.is_credited:
+        return (*row, post.url, True)
     return (*row, post.url) if post.url else row
 
 

@@ -22,8 +22,8 @@ _SAMPLED_POSTS = 600
 # With the thread of the other posts, each has a number of one digit.
 _MOST_THREADS = 7
 _LEAST_THREAD_POSTS = 3
-# A word in more of the posts than this is the event's subject, and parts nothing.
-_LARGEST_SHARE = 0.5
+# A word in more of the posts than this names the event itself more than a part of it.
+_LARGEST_SHARE = 0.2
 # A word joins a label if its share of the thread's posts is this much above its share of the others.
 _TELLING_MARGIN = 0.35
 _LABEL_WORDS = 3

@@ -1,5 +1,5 @@
 // Every event the page knows of, and how each stands now.
-import { DAY, HOUR, MINUTE } from "./format.js";
+import { DAY, HOUR, MINUTE, setPresent } from "./format.js";
 
 // A post's weight in "happening now" halves in this long. Shorter favours the newest over the largest.
 const HALF_LIFE = 15 * MINUTE;
@@ -52,6 +52,7 @@ export class Catalogue {
     }
     // A live system may also be replaying old posts, and then "now" is as far as the replay has come.
     if (this.live && Date.now() - this.#clocks.get(null) < DAY) this.#clocks.set(null, Date.now());
+    setPresent(this.#clocks.get(null));
   }
 
   /** Gives an event by its id, or by that of one which has merged into it. */

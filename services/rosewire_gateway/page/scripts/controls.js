@@ -1,11 +1,12 @@
 // The overview's search box, order and filters, and the buttons that open its panels.
-import { isTimed } from "./catalogue.js";
+import { isTimed, positionOf } from "./catalogue.js";
 import { button, html, menu, patch } from "./dom.js";
-import { capitalised, countryName, formatNumber, languageName } from "./format.js";
+import { capitalised, countryName, formatNumber, isoDay, languageName } from "./format.js";
 import { searchBox } from "./parts.js";
 import { watched } from "./preferences.js";
 import { choose } from "./route.js";
 import { ORDERS, orderOf } from "./selection.js";
+import { extent } from "./time-plot.js";
 
 const STATUS_NAMES = { "new,active": "New or active", quiet: "Quiet", ended: "Ended" };
 // A year that is still being typed is a smaller one.
@@ -28,16 +29,22 @@ export function controls(catalogue) {
     enters = 0;
   }
   const find = (q, amends) => narrow({ q }, { amends });
-  const search = searchBox("Search stories and posts", { id: "search" }, find, onEnter);
+  const search = searchBox(
+    "Search stories and posts",
+    { id: "search", placeholder: "Search" },
+    find,
+    onEnter,
+  );
   search.element.addEventListener("input", () => (enters = 0));
   const days = [dayField("day", "Day"), dayField("until", "until")];
   const [buttons, menus] = [html("div", { class: "buttons" }), html("div", { class: "menus" })];
   const dates = html("div", { class: "dates" }, ...days.map(({ element }) => element));
 
   function show(choices, hasPlaces) {
-    const timed = [...catalogue.events.values()].some(isTimed);
+    const times = [...catalogue.events.values()].filter(isTimed).map(positionOf);
+    const timed = times.length > 0;
     search.show(choices.q);
-    days.forEach((field) => field.show(choices));
+    if (timed) days.forEach((field) => field.show(choices, extent(times).map(isoDay)));
     dates.hidden = !timed;
     const orders = Array.from(ORDERS, ([order, [label]]) => [order, label]);
     const panel = (name, label, className) =>
@@ -71,10 +78,12 @@ function dayField(name, label) {
     narrow({ [name]: input.value, from: "", to: "" }, { amends });
     amends = true;
   }
-  const input = html("input", { type: "date", max: "9999-12-31", onchange, onfocus: () => (amends = false) });
+  const input = html("input", { type: "date", onchange, onfocus: () => (amends = false) });
   let shown;
   // Only a change is written, so that news does not wipe out half a date.
-  function show({ [name]: chosen = "" }) {
+  function show({ [name]: chosen = "" }, [min, max]) {
+    // The bounds make the calendar open on the events' days.
+    if (min !== input.min || max !== input.max) Object.assign(input, { min, max });
     if (chosen !== shown && input.value !== chosen) input.value = chosen;
     input.classList.toggle("chosen", Boolean((shown = chosen)));
   }

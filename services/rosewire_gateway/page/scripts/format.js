@@ -16,7 +16,7 @@ export const formatClock = dates(CLOCK).format;
 export const formatSecond = dates({ ...CLOCK, second: "2-digit" }).format;
 export const formatDay = dates(DATE).format;
 export const formatDate = dates({ ...DATE, year: "numeric" }).format;
-export const formatMoment = dates({ ...DATE, ...CLOCK }).format;
+const formatBareMoment = dates({ ...DATE, ...CLOCK }).format;
 
 export const formatFullMoment = dates({ ...DATE, ...CLOCK, year: "numeric" }).format;
 // A citation travels, so it has the zone of a briefing and not the reader's.
@@ -24,6 +24,23 @@ export const formatCitedMoment = dates({
   ...{ ...DATE, ...CLOCK, year: "numeric", second: "2-digit" },
   ...{ timeZone: "UTC", timeZoneName: "short" },
 }).format;
+
+const yearOf = (time) => new Date(time).getFullYear();
+let presentYear = null;
+
+/** Names a time in the year that goes without saying. */
+export function setPresent(time) {
+  presentYear = yearOf(time);
+}
+
+export function formatMoment(time) {
+  return (yearOf(time) === presentYear ? formatBareMoment : formatFullMoment)(time);
+}
+
+/** Spells the reader's day as a date field does. */
+export function isoDay(time) {
+  return new Date(time - new Date(time).getTimezoneOffset() * MINUTE).toISOString().slice(0, 10);
+}
 
 export function formatSpan(from, to) {
   const [first, last] = [formatDate(from), formatDate(to)];

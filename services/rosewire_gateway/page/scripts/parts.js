@@ -16,9 +16,10 @@ const STATUSES = {
 const TYPING_PAUSE_MS = 250;
 const MAX_QUERY_CHARACTERS = 500;
 
-/** Shows the status of the liveliest of these events. */
+/** Shows the status of the liveliest of these events. A new event makes an old story active, and not new. */
 export function statusBadge(events, catalogue) {
   const statuses = new Set(events.map((event) => catalogue.status(event)));
+  if (statuses.size > 1 && statuses.delete("new")) statuses.add("active");
   const status = Object.keys(STATUSES).find((each) => statuses.has(each));
   const title = catalogue.live ? STATUSES[status] : `${STATUSES[status]}, as of the last post read`;
   return html("span", { class: `status ${status}`, title }, capitalised(status));
@@ -64,10 +65,14 @@ export function timeLabel(event) {
   return event.reportTime === null ? "Earliest post" : "First report";
 }
 
-export function labelledTime(event) {
-  return (
-    isTimed(event) && html("span", { class: "when" }, `${timeLabel(event)} `, timeElement(positionOf(event)))
-  );
+export function labelledTime(event, label = timeLabel(event)) {
+  return isTimed(event) && html("span", { class: "when" }, `${label} `, timeElement(positionOf(event)));
+}
+
+/** Spells how many voices report these events, if any. One may report several, so the counts cannot be added up. */
+export function sourceCount(events) {
+  const most = events.reduce((count, { sources }) => Math.max(count, sources), 0);
+  return most > 0 && formatNumber(most) + (events.length > 1 ? "+" : "");
 }
 
 export function sourcesOf(count) {
@@ -83,7 +88,7 @@ export function eventItem(event, { href = eventAddress(event), query, isCurrent 
     html(
       "p",
       { class: "byline" },
-      labelledTime(event),
+      labelledTime(event, "From"),
       html("span", { class: "count" }, counted(event.size, "post")),
       event.place && quoted("bdi", {}, placeName(event.place)),
     ),

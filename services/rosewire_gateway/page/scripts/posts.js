@@ -33,8 +33,9 @@ function linkToMoment(time) {
   return new URL(addressOf(scope, { id: choices.id, post: choices.post, from: time }), location).href;
 }
 
-function citation([id, text, author, time, url]) {
-  const credit = [author, time !== null && formatCitedMoment(time), `post ${id}`].filter(Boolean).join(", ");
+function citation([id, text, author, time, url, isRepost]) {
+  const source = `${isRepost ? "seen in repost" : "post"} ${id}`;
+  const credit = [author, time !== null && formatCitedMoment(time), source].filter(Boolean).join(", ");
   return `“${text.trim().replace(/\s+/g, " ")}” — ${credit}. ${originalOf(url)?.href ?? linkToMoment(time)}`;
 }
 
@@ -62,22 +63,18 @@ export function postParts(post, { query, notes, actions } = {}) {
     target: "_blank",
     rel: "noopener noreferrer",
   };
-  const byline = html(
-    "p",
-    { class: "byline" },
-    when,
-    author && quoted("bdi", { class: "author" }, author),
-    notes,
+  return [
+    html("p", { class: "byline" }, when, author && quoted("bdi", { class: "author" }, author), notes),
     html(
-      "span",
+      "p",
       { class: "actions" },
       actions,
       original && html("a", attributes, `Open on ${original.host}`),
       button("Cite", () => copy("Citation", citation(post)), { title: `Copy a citation of post ${id}` }),
       author && button("Mute", () => mute(author), { "aria-label": `Mute ${author}` }),
     ),
-  );
-  return [byline, postText(text, query)];
+    postText(text, query),
+  ];
 }
 
 export function postItem(post, list, options) {

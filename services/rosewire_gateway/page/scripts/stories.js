@@ -62,7 +62,12 @@ export function summedVolume(events) {
   const counts = new Array(Math.ceil((end - start) / step)).fill(0);
   for (const volume of volumes) {
     volume.counts.forEach((count, index) => {
-      counts[Math.floor((volume.start + volume.step * index - start) / step)] += count;
+      // A count may straddle two of the new steps, which share it.
+      const from = (volume.start + volume.step * index - start) / step;
+      const first = Math.floor(from);
+      const share = Math.min(((first + 1 - from) * step) / volume.step, 1);
+      counts[first] += count * share;
+      counts[Math.min(first + 1, counts.length - 1)] += count * (1 - share);
     });
   }
   return { start, step, counts };

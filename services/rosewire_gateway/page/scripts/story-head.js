@@ -2,26 +2,22 @@
 import { isTimed, positionOf, titleOf } from "./catalogue.js";
 import { html } from "./dom.js";
 import { capitalised, formatFullMoment, formatMoment, formatNumber, zoneName } from "./format.js";
-import { kickerTags, quotedAndMarked, section, sourcesOf, timeLabel } from "./parts.js";
+import { kickerTags, quotedAndMarked, section, sourceCount, sourcesOf, timeLabel } from "./parts.js";
 import { postItem, postParts } from "./posts.js";
 
 /** `events` are those that the page is about. */
 export function headline(head, events, details, catalogue) {
-  const sources = events.reduce((most, event) => Math.max(most, event.sources), head.sources);
-  const isStory = details.eventCount > 1;
+  const sources = sourceCount(events);
+  const fact = (name, value, attributes) =>
+    html("div", attributes, html("dt", {}, name), html("dd", {}, value));
+  const moment = (name, time) => fact(name, formatFullMoment(time), { class: "moment" });
   const facts = [
-    isTimed(head) && [timeLabel(head), formatFullMoment(positionOf(head))],
-    details.lastTime !== null && ["Latest post", formatFullMoment(details.lastTime)],
-    ["Posts", formatNumber(details.size)],
-    // One voice may report several events, so their sources cannot be added up.
-    sources > 0 && [
-      "Sources",
-      formatNumber(sources) + (isStory ? "+" : ""),
-      "Independent voices that report it",
-    ],
-    isStory && ["Events", formatNumber(details.eventCount)],
+    isTimed(head) && moment(timeLabel(head), positionOf(head)),
+    details.lastTime !== null && moment("Latest post", details.lastTime),
+    fact("Posts", formatNumber(details.size)),
+    sources && fact("Sources", sources, { title: "Independent voices that report it" }),
+    details.eventCount > 1 && fact("Events", formatNumber(details.eventCount)),
   ];
-  const fact = ([name, value, title]) => html("div", { title }, html("dt", {}, name), html("dd", {}, value));
   return [
     html(
       "p",
@@ -30,7 +26,7 @@ export function headline(head, events, details, catalogue) {
       isTimed(head) && html("span", { class: "zone" }, capitalised(zoneName())),
     ),
     quotedAndMarked("h1", { tabindex: -1 }, titleOf(head)),
-    html("dl", { class: "facts" }, facts.filter(Boolean).map(fact)),
+    html("dl", { class: "facts" }, facts),
   ];
 }
 

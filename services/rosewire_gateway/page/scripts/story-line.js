@@ -26,6 +26,10 @@ export function storyLine(developments, skipped, onJump) {
   ];
 }
 
+export function focusDevelopment(number) {
+  document.getElementById(`development-${number}`).focus();
+}
+
 function developmentItem({ number, post, support, position }, onJump) {
   const notes = support > 1 && html("span", {}, `said in ${formatNumber(support)}+ posts`);
   const actions = position !== null && button("Posts from here", () => onJump(position));

@@ -10,6 +10,7 @@ import {
   labelledTime,
   marked,
   quotedAndMarked,
+  sourceCount,
   sourcesOf,
   sparkline,
 } from "./parts.js";
@@ -101,22 +102,15 @@ function topWords({ names, keywords }, query) {
     0,
     WORDS_SHOWN,
   );
-  const items = words.map((word, index) => [index > 0 && " · ", quotedAndMarked("bdi", {}, word, query)]);
+  const items = words.map((word) => html("span", {}, quotedAndMarked("bdi", {}, word, query)));
   return html("span", { class: "top-words" }, items);
 }
 
-// One voice may report several events, so their sources cannot be added up.
 function supportOf(events) {
-  const posts = events.reduce((sum, { size }) => sum + size, 0);
-  const sources = events.reduce((most, event) => Math.max(most, event.sources), 0);
-  const figure = (count, noun, more = "") =>
-    html(
-      "span",
-      { class: "figure" },
-      html("b", {}, formatNumber(count) + more),
-      ` ${nounFor(more ? 2 : count, noun)}`,
-    );
-  return [figure(posts, "post"), sources > 0 && figure(sources, "source", events.length > 1 ? "+" : "")];
+  const [posts, sources] = [events.reduce((sum, { size }) => sum + size, 0), sourceCount(events)];
+  const figure = (count, noun) =>
+    html("span", { class: "figure" }, html("b", {}, count), ` ${nounFor(Number(count), noun)}`);
+  return [figure(formatNumber(posts), "post"), sources && figure(sources, "source")];
 }
 
 function muteButton({ results: [{ event }], events, isMuted }, catalogue) {

@@ -9,9 +9,12 @@ import { isMuted, muteStory, unmuteStory } from "./preferences.js";
 import { addressOf, leadsAddress, storyAddress } from "./route.js";
 import { storyEvents } from "./stories.js";
 import { firstReport, headline, reportedFigures } from "./story-head.js";
-import { numbered, storyLine } from "./story-line.js";
+import { focusDevelopment, numbered, storyLine } from "./story-line.js";
 import { eventsOfStory, particulars, related, typicalPosts } from "./story-side.js";
 import { describeStep, volumeChart } from "./volume-chart.js";
+
+// The end of a longer one is out of sight.
+const LONG_TIMELINE = 5;
 
 export class StoryPage {
   #source;
@@ -33,21 +36,19 @@ export class StoryPage {
   #posts;
   #top = html("header");
   #known = html("div");
+  #lineHead = html("header");
   #chartHint = html("p", { class: "hint" });
   #line = html("div");
   #side = html("aside", { "aria-label": "About it" });
   #content;
   #news = newsButton(() => this.#takeNews());
-  #chart = volumeChart(
-    (number) => document.getElementById(`development-${number}`).focus(),
-    (position) => this.#posts.jump(position),
-  );
+  #chart = volumeChart(focusDevelopment, (position) => this.#posts.jump(position));
 
   constructor(source, catalogue, route, backAddress) {
     [this.#source, this.#catalogue, this.#route, this.#backAddress] = [source, catalogue, route, backAddress];
     this.#subject = { scope: route.scope, id: route.choices.id ?? "", post: route.choices.post };
     this.#posts = new PostList(source);
-    const timeline = [html("h2", {}, "Timeline"), this.#chartHint, this.#chart.element, this.#line];
+    const timeline = [this.#lineHead, this.#chartHint, this.#chart.element, this.#line];
     const lead = html(
       "div",
       { class: "lead" },
@@ -214,10 +215,17 @@ export class StoryPage {
     );
     patch(
       this.#chartHint,
-      volume && `${describeStep(volume, isTimed(head))} Choose one to read its posts. `,
-      developmentCount
-        ? "Numbers mark developments, each with the post that said it first."
-        : "No developments have been picked out.",
+      volume && `${describeStep(volume, isTimed(head))} Choose one for its posts. `,
+      developmentCount ? "Numbers mark the developments below." : "No developments have been picked out.",
+    );
+    const skipTo = (label, onclick) => button(label, onclick, { class: "plain" });
+    patch(
+      this.#lineHead,
+      html("h2", {}, "Timeline"),
+      listed.length > LONG_TIMELINE && [
+        skipTo("To the latest", () => focusDevelopment(listed.at(-1).number)),
+        skipTo("To the posts", () => this.#posts.reveal()),
+      ],
     );
     this.#chart.element.hidden = !volume;
     if (volume) this.#chart.show(volume, isTimed(head), listed);

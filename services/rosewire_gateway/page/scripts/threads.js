@@ -31,5 +31,10 @@ export function threadList({ threads, size }, chosen, onChoice) {
     threads.filter(([, count]) => count > 0).map(item),
     absent > 0 && html("li", { class: "thread absent" }, line("Deleted or not stored", absent)),
   );
-  return section("threads", "Threads", "A post is in the first thread whose first word it has.", list);
+  return section(
+    "threads",
+    "Threads",
+    "Posts grouped by a word that they use. Each is in one thread only.",
+    list,
+  );
 }
