@@ -22,7 +22,8 @@ function wordsOf(query) {
 /** A test for folded text. A word matches the start of a longer one: "flood" finds "flooding", but "US" not "user". */
 export function matcher(query) {
   // Folded text cannot tell WHO from "who". The search can, and lists the lower case only if it is the same word.
-  const needsCapitals = (word) => ABBREVIATION.test(word) && foundSpellings.get(query)?.has(fold(word)) === false;
+  const needsCapitals = (word) =>
+    ABBREVIATION.test(word) && foundSpellings.get(query)?.has(fold(word)) === false;
   if (wordsOf(query).some(needsCapitals)) return () => false;
   const patterns = wordsOf(query).map((word) => {
     const literal = fold(word).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
@@ -32,7 +33,8 @@ export function matcher(query) {
   return (folded) => patterns.length > 0 && patterns.every((pattern) => pattern.test(folded));
 }
 
-const SPACED_LETTER = /[\p{L}\p{N}\p{M}](?<![\p{sc=Han}\p{scx=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}])/uy;
+const SPACED_LETTER =
+  /[\p{L}\p{N}\p{M}](?<![\p{sc=Han}\p{scx=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}])/uy;
 // Where the parts of a hashtag meet: #ChileQuake, #NYCFlood, #Paris2024.
 const JOINT = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{L})(?=\p{N})|(?<=\p{N})(?=\p{L})/uy;
 
@@ -52,11 +54,8 @@ export function noteSpellings(query, answer) {
   return answer;
 }
 
-/**
- * Gives the `[start, end]` ranges of the text that have the query's words, in order and apart.
- * They are the spellings that searches for the query have listed, or else the words by which `matcher` accepts the text.
- */
-export function marks(query, text) {
+/** Folds a text. `rangesOf` gives the `[start, end]` ranges of the text itself at which a folded word stands. */
+export function foldedWithPlaces(text) {
   // `places` has the place in the text of each unit of the folded text.
   const places = [];
   let folded = "";
@@ -71,6 +70,15 @@ export function marks(query, text) {
     }
     return ranges;
   };
+  return { folded, rangesOf };
+}
+
+/**
+ * Gives the `[start, end]` ranges of the text that have the query's words, in order and apart.
+ * They are the spellings that searches for the query have listed, or else the words by which `matcher` accepts the text.
+ */
+export function marks(query, text) {
+  const { folded, rangesOf } = foldedWithPlaces(text);
   const isEdge = (place) => isWordEdge(text, place) || holdsAt(JOINT, text, place);
   const spelt = [...(foundSpellings.get(query) ?? [])].flatMap((spelling) =>
     rangesOf(fold(spelling)).filter(

@@ -46,12 +46,14 @@ export class Overview {
 
   constructor(source, catalogue) {
     [this.#source, this.#catalogue] = [source, catalogue];
-    this.#plot = timePlot(catalogue, ([from, to]) => narrow({ from, to, day: "", until: "" }));
+    this.#plot = timePlot(catalogue, ([from, to]) =>
+      narrow({ from: `${from}`, to: `${to}`, day: "", until: "" }),
+    );
     this.#controls = controls(catalogue);
     const plotPanel = html("div", { class: "chart-panel" }, this.#plot.element, this.#plotHint);
     this.#tools = html(
       "div",
-      { class: "tools" },
+      { class: "tools", hidden: true },
       this.#controls.searchRow,
       this.#watchlist.element,
       this.#controls.filterRow,

@@ -1,7 +1,15 @@
 // Small pieces that several views show.
 import { isTimed, positionOf, titleOf } from "./catalogue.js";
 import { button, html, quoted, svg } from "./dom.js";
-import { capitalised, counted, formatFullMoment, formatMoment, placeName, zoneName } from "./format.js";
+import {
+  capitalised,
+  counted,
+  formatFullMoment,
+  formatMoment,
+  formatNumber,
+  placeName,
+  zoneName,
+} from "./format.js";
 import { marks } from "./matching.js";
 import { eventAddress } from "./route.js";
 import { watchedRanges } from "./watching.js";

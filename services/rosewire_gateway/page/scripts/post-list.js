@@ -144,7 +144,7 @@ export class PostList {
   }
 
   #tally(head, details, choices) {
-    const { rows, hasMore, total, unshown } = this.#listed;
+    const { rows, total, unshown } = this.#listed;
     if (this.#problem) return null;
     if (choices.find) {
       const found = total === null ? `over ${counted(rows.length, "post")}` : counted(total, "post");

@@ -1,5 +1,5 @@
 // The page of a story, or of one of its events: what is known now, then the timeline, then the posts.
-import { isTimed, titleOf } from "./catalogue.js";
+import { titleOf } from "./catalogue.js";
 import { copy } from "./clipboard.js";
 import { button, html, patch, quoted } from "./dom.js";
 import { counted } from "./format.js";
@@ -9,12 +9,8 @@ import { isMuted, muteStory, unmuteStory } from "./preferences.js";
 import { addressOf, leadsAddress, storyAddress } from "./route.js";
 import { storyEvents } from "./stories.js";
 import { firstReport, headline, reportedFigures } from "./story-head.js";
-import { focusDevelopment, numbered, storyLine } from "./story-line.js";
+import { StoryLine } from "./story-line.js";
 import { eventsOfStory, particulars, related, typicalPosts } from "./story-side.js";
-import { describeStep, volumeChart } from "./volume-chart.js";
-
-// The end of a longer one is out of sight.
-const LONG_TIMELINE = 5;
 
 export class StoryPage {
   #source;
@@ -31,30 +27,20 @@ export class StoryPage {
   #fetchedFor = [];
   #loads = 0;
   #isLoading = false;
-  // The ids of the developments' posts that the timeline lists.
-  #listed = null;
   #posts;
+  #line;
   #top = html("header");
   #known = html("div");
-  #lineHead = html("header");
-  #chartHint = html("p", { class: "hint" });
-  #line = html("div");
   #side = html("aside", { "aria-label": "About it" });
   #content;
   #news = newsButton(() => this.#takeNews());
-  #chart = volumeChart(focusDevelopment, (position) => this.#posts.jump(position));
 
   constructor(source, catalogue, route, backAddress) {
     [this.#source, this.#catalogue, this.#route, this.#backAddress] = [source, catalogue, route, backAddress];
     this.#subject = { scope: route.scope, id: route.choices.id ?? "", post: route.choices.post };
     this.#posts = new PostList(source);
-    const timeline = [this.#lineHead, this.#chartHint, this.#chart.element, this.#line];
-    const lead = html(
-      "div",
-      { class: "lead" },
-      this.#known,
-      html("section", { class: "timeline" }, timeline),
-    );
+    this.#line = new StoryLine(this.#posts);
+    const lead = html("div", { class: "lead" }, this.#known, this.#line.element);
     const columns = html("div", { class: "columns" }, lead, this.#side);
     this.#content = html("div", { hidden: true }, columns, this.#posts.element);
     this.element = html("article", { class: "event" }, this.#top, this.#news.element, this.#content);
@@ -160,7 +146,7 @@ export class StoryPage {
   }
 
   #takeNews() {
-    this.#listed = null;
+    this.#line.takeNewer();
     return this.#posts.takeNewer(this.#choices);
   }
 
@@ -169,7 +155,6 @@ export class StoryPage {
     this.#content.hidden = !this.#answer;
     if (!this.#answer) {
       this.#news.offer(null);
-      for (const part of [this.#known, this.#line, this.#side]) patch(part);
       return patch(this.#top, html("nav", {}, back), this.#error && this.#explainAbsence());
     }
     const [catalogue, { head, details }] = [this.#catalogue, this.#answer];
@@ -196,44 +181,13 @@ export class StoryPage {
       typicalPosts(details),
       related(head, catalogue),
     );
-    const waiting = this.#drawTimeline(head, details);
+    this.#line.draw(head, details);
     this.#posts.draw(head, details, this.#choices);
-    const { newer } = this.#posts;
+    const [{ waiting }, { newer }] = [this.#line, this.#posts];
     const news = [waiting && counted(waiting, "new development"), newer && counted(newer, "new post")].filter(
       Boolean,
     );
     this.#news.offer(news.length > 0 && `Show ${news.join(" and ")}`);
-  }
-
-  /** Gives the number of developments that wait to be listed. */
-  #drawTimeline(head, { developments, developmentCount, volume }) {
-    if (!this.#listed?.size) this.#listed = new Set(developments.map(({ post }) => post[0]));
-    const skipped = developmentCount - developments.length;
-    const listed = numbered(
-      developments.filter(({ post }) => this.#listed.has(post[0])),
-      skipped,
-    );
-    patch(
-      this.#chartHint,
-      volume && `${describeStep(volume, isTimed(head))} Choose one for its posts. `,
-      developmentCount ? "Numbers mark the developments below." : "No developments have been picked out.",
-    );
-    const skipTo = (label, onclick) => button(label, onclick, { class: "plain" });
-    patch(
-      this.#lineHead,
-      html("h2", {}, "Timeline"),
-      listed.length > LONG_TIMELINE && [
-        skipTo("To the latest", () => focusDevelopment(listed.at(-1).number)),
-        skipTo("To the posts", () => this.#posts.reveal()),
-      ],
-    );
-    this.#chart.element.hidden = !volume;
-    if (volume) this.#chart.show(volume, isTimed(head), listed);
-    patch(
-      this.#line,
-      storyLine(listed, skipped, (position) => this.#posts.jump(position)),
-    );
-    return developments.length - listed.length;
   }
 
   #actions(story) {

@@ -1,50 +1,36 @@
 // Finding the watchlist's names, places and phrases in a text. Each must stand whole, whatever its accents.
 import { placeName } from "./format.js";
-import { fold } from "./matching.js";
+import { fold, foldedWithPlaces, isWordEdge } from "./matching.js";
 import { watched } from "./preferences.js";
 
-const SPACED_LETTER = String.raw`[^\P{L}\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]|\d`;
-const IS_SPACED = new RegExp(SPACED_LETTER, "u");
+// "WHO" and "US" are not "who" and "us".
+const CAPITALS = /^[\p{Lu}.]{2,4}$/u;
 const states = new WeakMap();
 
-function stateOf(phrases) {
-  if (!states.has(phrases))
-    states.set(phrases, { tests: Array.from(phrases, testFor), found: new WeakMap() });
+/** Gives the folded phrases, and what has been found of them in events, for the watchlist as it is now. */
+function presentState() {
+  const phrases = watched.all;
+  if (!states.has(phrases)) {
+    states.set(phrases, {
+      words: Array.from(phrases, (phrase) => [phrase, fold(phrase)]),
+      found: new WeakMap(),
+    });
+  }
   return states.get(phrases);
-}
-
-function testFor(phrase) {
-  const letters = [...fold(phrase)];
-  const literal = letters.join("").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const before = IS_SPACED.test(letters[0] ?? "") ? `(?<!${SPACED_LETTER})` : "";
-  const after = IS_SPACED.test(letters.at(-1) ?? "") ? `(?!${SPACED_LETTER})` : "";
-  return {
-    phrase,
-    pattern: new RegExp(before + (literal.replace(/ +/g, "[ -]+") || "(?!)") + after, "gu"),
-    // "WHO" and "US" are not "who" and "us".
-    needsCapitals: /^[\p{Lu}.]{2,5}$/u.test(phrase),
-  };
 }
 
 /** Gives `[start, end, phrase]` for each place in the text that has something on the watchlist. */
 export function watchedRanges(text) {
   if (!watched.all.size) return [];
-  const whole = fold(text);
-  const tests = stateOf(watched.all).tests.filter(({ pattern }) => whole.search(pattern) >= 0);
-  if (!tests.length) return [];
-  // Folding changes lengths, so each folded unit is traced to where its character began.
-  let [folded, origins] = ["", []];
-  for (const { 0: character, index } of text.matchAll(/[^]/gu)) {
-    folded += fold(character);
-    while (origins.length < folded.length) origins.push(index);
-  }
-  origins.push(text.length);
-  return tests.flatMap(({ phrase, pattern, needsCapitals }) =>
-    Array.from(folded.matchAll(pattern), (found) => [
-      origins[found.index],
-      origins[found.index + found[0].length],
-      phrase,
-    ]).filter(([start, end]) => !needsCapitals || !/\p{Ll}/u.test(text.slice(start, end))),
+  const folded = fold(text);
+  const present = presentState().words.filter(([, word]) => folded.includes(word));
+  if (!present.length) return [];
+  const { rangesOf } = foldedWithPlaces(text);
+  return present.flatMap(([phrase, word]) =>
+    rangesOf(word)
+      .filter((range) => range.every((place) => isWordEdge(text, place)))
+      .filter((range) => !CAPITALS.test(phrase) || CAPITALS.test(text.slice(...range)))
+      .map((range) => [...range, phrase]),
   );
 }
 
@@ -56,7 +42,7 @@ export function shownWords({ title, keywords, names, place }) {
 /** Gives the watchlist's items that any of these events is about. */
 export function watchedIn(events) {
   if (!watched.all.size) return [];
-  const { found } = stateOf(watched.all);
+  const { found } = presentState();
   for (const event of events) if (!found.has(event)) found.set(event, watchedRanges(shownWords(event)));
   return [...new Set(events.flatMap((event) => found.get(event).map(([, , phrase]) => phrase)))];
 }
