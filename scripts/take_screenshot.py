@@ -1,4 +1,8 @@
-"""Retake docs/images/overview.png from a run on the bundled sample. Needs Chromium and a Chinese font."""
+"""Retake docs/images/overview.png from a run on the bundled sample.
+
+It needs Chromium, and fonts such as Debian's
+fonts-inter, fonts-sil-charis and fonts-wqy-microhei.
+"""
 
 import subprocess
 import sys
@@ -13,7 +17,7 @@ with tempfile.TemporaryDirectory() as folder:
     sample = ROOT / "app/rosewire/sample/posts.jsonl"
     subprocess.run([sys.executable, "-m", "rosewire", "detect", sample, "--out", folder], check=True)
     with headless_chromium() as browser:
-        page = browser.new_page(viewport={"width": 1200, "height": 915}, timezone_id="UTC")
+        page = browser.new_page(viewport={"width": 1200, "height": 1000}, timezone_id="UTC")
         page.goto(Path(folder, "report.html").as_uri())
         page.wait_for_selector(".over-time .label")
         page.screenshot(path=ROOT / "docs/images/overview.png")

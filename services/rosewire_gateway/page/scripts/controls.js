@@ -1,7 +1,7 @@
 // The overview's search box, order and filters, and the buttons that open its panels.
 import { isTimed, positionOf } from "./catalogue.js";
 import { button, html, menu, patch } from "./dom.js";
-import { capitalised, countryName, formatNumber, isoDay, languageName } from "./format.js";
+import { capitalised, countryName, isoDay, languageName } from "./format.js";
 import { searchBox } from "./parts.js";
 import { watched } from "./preferences.js";
 import { choose } from "./route.js";
@@ -116,7 +116,7 @@ function filterMenus(choices, catalogue, timed) {
     ),
     filter("language", "Language", "Any language", byName(languages, languageName), languageName),
     filter("stream", "Feed", "All feeds", streams, String),
-    filter("size", "Size", "Any size", ["10", "50", "100", "1000"], (size) => `${formatNumber(size)}+ posts`),
+    filter("size", "Size", "Any size", ["10", "50", "100", "1000"], (size) => `${size}+ posts`),
     filter("status", "Status", "Any status", Object.keys(STATUS_NAMES), (each) => STATUS_NAMES[each] ?? each),
     filter("hours", "Latest post", "Any time", ["1", "6", "24"], hoursName, timed && catalogue.live),
   ];

@@ -85,7 +85,7 @@ function matchingEvents(catalogue, choices, found) {
     (!choices.country || event.place?.[1] === choices.country) &&
     (!choices.language || event.languages.includes(choices.language)) &&
     (!choices.status || choices.status.split(",").includes(catalogue.status(event))) &&
-    !(event.size < Number(choices.size)) &&
+    (!choices.size || event.size >= Number(choices.size)) &&
     (!choices.hours ||
       (isTimed(event) && catalogue.now(event) - lastPosition(event) <= choices.hours * HOUR)) &&
     (!period || (period[0] <= positionOf(event) && positionOf(event) <= period[1]));

@@ -46,8 +46,16 @@ function storyRow(story, catalogue, choices, isAlone) {
   const [{ event, post }] = story.results;
   const events = story.results.map((result) => result.event);
   const title = titleOf(event);
-  // A row that a post has put here leads to the posts with those words.
-  const href = (event.id === story.lead ? storyAddress : eventAddress)(event, { find: post && choices.q });
+  const addressWith = (more) => (event.id === story.lead ? storyAddress : eventAddress)(event, more);
+  const mention =
+    post &&
+    !isMutedPost(post) &&
+    quotedAndMarked(
+      "a",
+      { class: "mention", href: addressWith({ find: choices.q }) },
+      excerpt(post[1], choices.q),
+      choices.q,
+    );
   const fold = story.events.length > 1 && storyFold(story, events, choices, isAlone);
   return html(
     "li",
@@ -63,11 +71,14 @@ function storyRow(story, catalogue, choices, isAlone) {
         story.watched.length > 0 &&
           quoted("bdi", { class: "watching" }, `Watching ${story.watched.join(", ")}`),
       ),
-      quoted("h2", {}, title, html("a", { href, "data-stop": true }, marked(title, choices.q))),
+      quoted(
+        "h2",
+        {},
+        title,
+        html("a", { href: addressWith({}), "data-stop": true }, marked(title, choices.q)),
+      ),
       html("ul", { class: "tolls" }, event.figures.map(toll)),
-      post &&
-        !isMutedPost(post) &&
-        quotedAndMarked("p", { class: "mention" }, excerpt(post[1], choices.q), choices.q),
+      mention,
       html("p", { class: "about" }, fold?.toggle, topWords(event, choices.q), muteButton(story, catalogue)),
     ),
     html("div", { class: "figures" }, sparkline(summedVolume(events)), html("div", {}, supportOf(events))),
@@ -94,11 +105,12 @@ function toll([kind, value, sources]) {
   );
 }
 
-/** Lists the names, and then the keywords that they do not already have. */
+/** Lists the words that a search has matched, then the names, then the keywords that those do not already have. */
 function topWords({ names, keywords }, query) {
-  const named = names.slice(0, NAMES_SHOWN);
-  const taken = new Set(named.flatMap((name) => name.toLowerCase().split(" ")));
-  const words = [...named, ...keywords.filter((word) => !taken.has(word.toLowerCase()))].slice(
+  const matched = query ? [...names, ...keywords].filter((word) => marks(query, word).length > 0) : [];
+  const first = [...new Set([...matched, ...names.slice(0, NAMES_SHOWN)])];
+  const taken = new Set(first.flatMap((name) => name.toLowerCase().split(" ")));
+  const words = [...first, ...keywords.filter((word) => !taken.has(word.toLowerCase()))].slice(
     0,
     WORDS_SHOWN,
   );

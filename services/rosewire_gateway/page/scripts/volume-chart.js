@@ -126,7 +126,8 @@ export function volumeChart(onMark, onBar) {
 }
 
 const markLabel = ({ first, last }) => (first === last ? formatNumber(first) : `${first}–${last}`);
-const markWidth = (group) => Math.max(2 * MARK_RADIUS, 7 * markLabel(group).length + 10);
+const markWidth = (group) =>
+  Math.max(2 * MARK_RADIUS, 7 * markLabel(group).length + 10, group.right - group.left + 4);
 
 /** Marks that would overlap become one, such as "3–5". */
 function gather(marks, x) {
@@ -144,7 +145,7 @@ function gather(marks, x) {
 }
 
 function markButton(group, onMark) {
-  const width = Math.max(markWidth(group), group.right - group.left + 4);
+  const width = markWidth(group);
   const middle = (group.left + group.right) / 2;
   const choose = () => onMark(group.first);
   return svg(
