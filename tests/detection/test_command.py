@@ -1,4 +1,3 @@
-import io
 import json
 import os
 import re
@@ -12,36 +11,13 @@ import pytest
 
 import rosewire
 from full_disk import run_with_room
+from output_folders import RESULTS, contents, pipe_in, records
 from rosewire import stopping
-from rosewire.cli import main
 from rosewire.export import to_csv, to_frame
 from rosewire_clusterer.stage import ClustererStage
-from streaming import SAMPLE
+from streaming import SAMPLE, in_full
 
-RESULTS = ["events.jsonl", "assignments.jsonl", "developments.jsonl"]
 COMMAND = [sys.executable, "-m", "rosewire", "detect"]
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """`rosewire detect` in this process and an empty folder. Gives its exit status and what it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["rosewire", "detect", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, "".join(capsys.readouterr())
-
-    return run
-
-
-def records(path):
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
-
-
-def contents(folder):
-    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
 
 
 def test_every_line_is_in_an_event_or_chatter_or_skipped(run, tmp_path):
@@ -75,7 +51,7 @@ def test_a_deleted_post_is_quoted_nowhere(run, tmp_path):
 
     after, (status, printed) = rosewire.detect(path), run(path)
     files = b"".join(contents(tmp_path / "out").values()).decode(errors="ignore")
-    shown = f"{after.events}{after.merged}{after.developments}{printed}{files}"
+    shown = in_full([after.events, after.merged, after.developments, printed, files])
     assert status == 0
     assert [text for text in texts if text in shown] == []
     assert (after[0].first_post, after[0].size) == (None, story.size)
@@ -151,10 +127,6 @@ def test_a_stopped_run_on_a_pipe_writes_the_results_of_all_that_was_sent(run, tm
     assert [stopped[name] for name in RESULTS] == [whole[name] for name in RESULTS]
 
 
-def pipe_in(monkeypatch, content):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
-
-
 def signal_within_a_stage(monkeypatch, *numbers):
     """The signals come the first time that the clusterer is called."""
     waiting, process = list(numbers), ClustererStage.process
@@ -195,7 +167,9 @@ def test_a_pipe_that_turns_to_rubbish_keeps_its_events_and_pure_rubbish_replaces
     pipe_in(monkeypatch, SAMPLE.read_bytes() + rubbish)
     status, printed = run("-", "--tick", "30m")
     assert status == 1
-    assert re.fullmatch(r"rosewire: .*cannot be read.* The results up to there are in out\n", printed)
+    assert re.fullmatch(
+        r"Took .*\nrosewire: .*cannot be read.* The results up to there are in out\n", printed
+    )
     assert len(records(tmp_path / "out" / "assignments.jsonl")) == 674
     earlier = contents(tmp_path / "out")
     pipe_in(monkeypatch, rubbish)
@@ -227,7 +201,7 @@ def test_a_full_disk_is_named_in_one_line_and_changes_nothing(run, tmp_path, roo
     earlier = contents(tmp_path / "out")
     full = run_with_room(room, "detect", SAMPLE)
     assert full.returncode == 1
-    assert re.fullmatch(r"rosewire: .*\n", full.stderr)
+    assert re.fullmatch(r"Took .*\nrosewire: .*\n", full.stderr)
     assert contents(tmp_path / "out") == earlier
 
 
@@ -267,6 +241,15 @@ def test_a_file_as_out_is_refused_before_reading(run, tmp_path):
     status, printed = run("missing.jsonl", "--out", "events.json")
     assert (status, (tmp_path / "events.json").read_text()) == (1, "mine")
     assert "--out names a folder" in printed
+
+
+def test_it_says_which_columns_and_zone_it_took(run, tmp_path):
+    (tmp_path / "posts.csv").write_text("sent,text\n2024-03-14 10:00,Fire at the pier\n")
+    status, printed = run("posts.csv", "--timezone=Europe/Paris")
+    assert status == 0
+    assert (
+        "Took the text from 'text', the time from 'sent' (no zone is written, so Europe/Paris).\n" in printed
+    )
 
 
 def test_one_post_is_counted_as_one(run, tmp_path):
