@@ -51,7 +51,7 @@ def news_records(document: bytes, encoding: str | None = None) -> list[PlatformS
     An item has the same id and identity in every copy of its feed. `encoding` overrides the document's own, as
     an HTTP charset does. Nothing is fetched. Raises UnclearInputError if the document is no feed, or too large.
     """
-    import feedparser  # type: ignore[import-untyped]
+    import feedparser
 
     # feedparser would take bare bytes for the name of a file to open.
     stream = io.BytesIO(_from_root(document, encoding))
@@ -67,7 +67,7 @@ def news_records(document: bytes, encoding: str | None = None) -> list[PlatformS
 
 def _from_root(document: bytes, encoding: str | None) -> bytes:
     """Gives the feed in UTF-8, from its root element on. Its DOCTYPE is thus gone, and no entity is defined."""
-    from feedparser.encodings import convert_to_utf8  # type: ignore[import-untyped]
+    from feedparser.encodings import convert_to_utf8
 
     encoding = _MARKED_ENCODINGS.get(document[:2], encoding)
     headers = {"content-type": f"application/xml; charset={encoding}"} if encoding else {}
