@@ -24,7 +24,7 @@ class Wanted(NamedTuple):
     start: int | None  # The position to begin at.
     until: int | None  # Later posts are only counted, so that the list keeps still while they come.
     skip: int
-    count: int
+    at_most: int
 
 
 class Listed(PageData):
@@ -53,7 +53,7 @@ def posts_of(db: sqlite3.Connection, scope: Scope, wanted: Wanted) -> Listed:
     rows = db.execute(
         f"""SELECT {POST_COLUMNS} {chosen} AND time_ms <= ?
         ORDER BY time_ms {direction}, key {direction} LIMIT ? OFFSET ?""",
-        (*values, until, min(max(wanted.count, 0), MAX_PAGE_SIZE), wanted.skip),
+        (*values, until, min(max(wanted.at_most, 0), MAX_PAGE_SIZE), wanted.skip),
     )
     return Listed(list(map(stored_post_row, rows)), count - newer, until, newer)
 

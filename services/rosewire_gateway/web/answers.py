@@ -53,7 +53,7 @@ def posts(reading: StoreReading, parameters: Parameters) -> object:
         start=_integer(parameters, "from"),
         until=_integer(parameters, "until"),
         skip=_integer(parameters, "skip") or 0,
-        count=_integer(parameters, "count") or DEFAULT_PAGE_SIZE,
+        at_most=_integer(parameters, "count") or DEFAULT_PAGE_SIZE,
     )
     return posts_of(reading.db, _asked_for(reading, parameters)[1], wanted)
 
