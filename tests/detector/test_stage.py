@@ -147,7 +147,7 @@ def test_each_new_toll_is_a_development_and_a_small_change_in_the_injured_is_not
 
 
 def test_a_busier_event_needs_more_support():
-    texts = chatter(3000) + saying(STORY, 60)
+    texts = chatter(3000) + saying(STORY, 120)
     slow, fast = (told(texts, step_ms=step_ms)[-1] for step_ms in (60_000, 100))
     assert set(slow.keywords) == set(fast.keywords) == set(STORY.split())
     assert fast.support > 2 * slow.support
