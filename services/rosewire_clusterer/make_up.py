@@ -16,8 +16,8 @@ from rosewire_clusterer.tuning import (
     USUAL_MANNER,
 )
 from rosewire_shared.durations import HOUR_MS
-from rosewire_shared.kernels.compiled import Array
-from rosewire_shared.messages.rows import CERTAIN
+from rosewire_shared.kernels.compiled import Array, inner_kernel, kernel, rank_into
+from rosewire_shared.messages.rows import CERTAIN, CHATTER, PROMOTION, REPORT
 from rosewire_shared.text.lexicon import UNLISTED_ZIPF
 
 
@@ -58,51 +58,63 @@ class MakeUp(NamedTuple):
 
 def make_up_of(words: Array, posts: list[Single], climate: Climate) -> MakeUp:
     """`words` are the cluster's, heaviest first."""
-    rows, tokens = records_of(posts)
-    top, count = words[:TOP_WORDS].tolist(), len(posts)
-    terms, variety = words["term"][:TOP_WORDS].copy(), variety_of(rows, tokens)
-    uses, names, hashtags, mentions = uses_of(terms, tokens)
     times_ms = sorted([post.time_ms for post in posts])[-AMPLE_POSTS:]
-    report, promotion, chatter = _mean_manner(rows["manner"])
-    voices = variety.voices if variety.authors >= AMPLE_AUTHORS else min(variety.voices, variety.authors)
-    whole = sum(weight for _, weight, _, _, _ in top) or 1.0
+    hours_between = climate.timed * (times_ms[-1] - times_ms[0]) / HOUR_MS / len(times_ms)
+    return _make_up(words[:TOP_WORDS], *records_of(posts), hours_between, climate.event_share, climate.timed)
+
+
+@kernel
+def _make_up(
+    top: Array, rows: Array, tokens: Array, hours_between: float, event_share: float, timed: bool
+) -> MakeUp:
+    count, variety = len(rows), variety_of(rows, tokens)
+    terms, whole = np.empty(len(top), np.uint64), 0.0
+    by_burst, bursts = np.zeros(2, np.int64), np.full(2, -np.inf)
+    for place, word in enumerate(top):
+        terms[place], whole = word.term, whole + word.weight
+        rank_into(by_burst, bursts, place, word.burst)
+    burstiest = np.empty(min(len(top), 2), np.uint64)
+    for rank in range(len(burstiest)):
+        burstiest[rank] = terms[by_burst[rank]]
     bursting = lift = unlisted = 0.0
-    for _, weight, background, burst, zipf in top:
-        bursting += weight / whole * min(burst / STRONG_BURST, 1.0)
-        lift += weight / whole * max(math.log10(background + 1e-12) + 9 - zipf / 10, 0.0)
-        unlisted += weight / whole * (zipf <= UNLISTED_ZIPF)
-    by_burst = (-words["burst"][:TOP_WORDS]).argsort(kind="stable")[:2]
-    bursts = [min(top[place][3] / STRONG_BURST, 1.0) for place in by_burst.tolist()] + [0.0, 0.0]
+    for word in top:
+        share = word.weight / (whole or 1.0)
+        bursting += share * min(word.burst / STRONG_BURST, 1.0)
+        lift += share * max(math.log10(word.background + 1e-12) + 9 - word.zipf / 10.0, 0.0)
+        unlisted += share * (word.zipf <= UNLISTED_ZIPF)
+    uses, names, hashtags, mentions = uses_of(terms, tokens)
+    voices = variety.voices if variety.authors >= AMPLE_AUTHORS else min(variety.voices, variety.authors)
     return MakeUp(
         math.log(min(count, AMPLE_POSTS)),
         math.log(min(voices, AMPLE_POSTS)),
         voices / count,
         min(variety.authors, AMPLE_AUTHORS) / min(count, AMPLE_AUTHORS),
         (variety.wordings - variety.voices) / count,
-        report,
-        promotion,
-        chatter,
-        math.log1p(climate.timed * (times_ms[-1] - times_ms[0]) / HOUR_MS / len(times_ms)),
-        bursts[0],
-        bursts[1],
+        _mean_manner(rows, REPORT),
+        _mean_manner(rows, PROMOTION),
+        _mean_manner(rows, CHATTER),
+        math.log1p(hours_between),
+        min(bursts[0] / STRONG_BURST, 1.0) if len(top) else 0.0,
+        min(bursts[1] / STRONG_BURST, 1.0) if len(top) > 1 else 0.0,
         bursting,
         agreeing_posts(terms, rows, tokens, TOGETHER_POSTS) / count,
-        agreeing_posts(terms[by_burst], rows, tokens, TOGETHER_POSTS) / count,
+        agreeing_posts(burstiest, rows, tokens, TOGETHER_POSTS) / count,
         names / (uses + 1),
         hashtags / (uses + 1),
         mentions / (uses + 1),
         unlisted,
         lift,
-        climate.event_share,
-        climate.event_share * math.log(max(count / AMPLE_POSTS, 1.0)),
-        not climate.timed,
+        event_share,
+        event_share * math.log(max(count / AMPLE_POSTS, 1.0)),
+        0.0 if timed else 1.0,
     )
 
 
-def _mean_manner(manners: Array) -> list[float]:
+@inner_kernel
+def _mean_manner(rows: Array, kind: int) -> float:
     """Posts that were stored in version 1 have no manner, and count as having the usual one."""
-    unread, sums = len(manners) - np.count_nonzero(manners.any(axis=1)), manners.sum(axis=0).tolist()
-    return [
-        (total / CERTAIN + unread * usual) / len(manners)
-        for total, usual in zip(sums, USUAL_MANNER, strict=True)
-    ]
+    total = unread = 0
+    for row in rows:
+        total += row.manner[kind]
+        unread += not (row.manner[REPORT] or row.manner[PROMOTION] or row.manner[CHATTER])
+    return (total / CERTAIN + unread * USUAL_MANNER[kind]) / len(rows)

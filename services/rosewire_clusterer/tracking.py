@@ -4,9 +4,9 @@ A post is given to an event once, for good. A leaf can move on to another event,
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from rosewire_shared.kernels.compiled import Array, kernel
 from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.trees import FORGOTTEN
-from rosewire_shared.messages.word_rows import WordRows
+from rosewire_shared.messages.word_rows import WordRows, total_of_packed
 from rosewire_shared.runtime.snapshot import State, typed
 from rosewire_shared.v1 import post_pb2
 from rosewire_shared.views.asking import panel_of, similarities_among
@@ -69,7 +69,7 @@ class Tracker:
 
     def waiting(self) -> list[Single]:
         """Gives the posts that are in no event yet."""
-        return [single for leaf in self._leaves.values() for single in leaf.waiting]
+        return list(_waiting_in(self._leaves.values()))
 
     @property
     def events(self) -> Collection[int]:
@@ -91,7 +91,10 @@ class Tracker:
 
     def words_of(self, event: int) -> Array:
         """Gives the event's word distribution, in which a leaf counts by its posts and a stray one for little."""
-        return _summed(self._members[event].values(), by_size=True)
+        leaves = self._members[event].values()
+        rows = WordRows.from_packed([leaf.words for leaf in leaves])
+        _weigh_by_size(rows.offsets, rows.words, np.array([leaf.size for leaf in leaves], np.int64))
+        return rows.total(EVENT_WORDS)
 
     def tags_of(self, event: int) -> dict[str, bytes]:
         return self._tags.of_group(self._members[event])
@@ -203,9 +206,7 @@ class Tracker:
     def _consider(self, cluster: list[_Leaf], judge: Judge, grown: set[_Leaf]) -> None:
         """Announces a cluster that continues no event, or lets it wait."""
         event = NO_EVENT
-        waiting = (
-            [] if grown.isdisjoint(cluster) else witnesses(each for leaf in cluster for each in leaf.waiting)
-        )
+        waiting = [] if grown.isdisjoint(cluster) else witnesses(_waiting_in(cluster))
         if waiting and (
             (len(waiting) >= judge.least_posts and judge.is_news(_summed(cluster), waiting))
             or judge.is_follow_up(waiting)
@@ -260,16 +261,17 @@ class Tracker:
             }
 
 
+def _waiting_in(leaves: Iterable[_Leaf]) -> Iterator[Single]:
+    return chain.from_iterable([leaf.waiting for leaf in leaves])
+
+
 def _size(leaves: Iterable[_Leaf]) -> int:
     return sum([leaf.size for leaf in leaves])
 
 
-def _summed(leaves: Collection[_Leaf], by_size: bool = False) -> Array:
+def _summed(leaves: Collection[_Leaf]) -> Array:
     """Gives the heaviest words of the leaves together."""
-    rows = WordRows.from_packed([leaf.words for leaf in leaves])
-    if by_size:
-        _weigh_by_size(rows.offsets, rows.words, np.array([leaf.size for leaf in leaves], np.int64))
-    return rows.total(EVENT_WORDS)
+    return total_of_packed([leaf.words for leaf in leaves], EVENT_WORDS)
 
 
 @kernel

@@ -22,7 +22,7 @@ AMPLE_AUTHORS = 5
 # However long a cluster has waited, it is judged again at about one in this many posts.
 RAREST_JUDGING = 10
 # Posts whose manner was never told are taken for those of a raw stream: a few reports and promotions, mostly chatter.
-USUAL_MANNER = [0.1, 0.15, 0.65]
+USUAL_MANNER = (0.1, 0.15, 0.65)
 # A pair of top words is shared if this many posts have it.
 TOGETHER_POSTS = 3
 # A text with this many distinct terms is an article, which says as much as several posts.

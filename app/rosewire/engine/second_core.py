@@ -16,6 +16,7 @@ from rosewire_shared.records.columns import characters
 from rosewire_shared.runtime.stage import Output
 from rosewire_shared.runtime.topology import steps_until
 from rosewire_shared.settings.detection import DetectionSettings
+from rosewire_shared.v1.pipeline_pb2 import Tick, TopicTick
 
 # The steps that the other process takes. They are about half of the work.
 FIRST_STEPS = steps_until("mvbrt")
@@ -53,6 +54,8 @@ class SecondCore:
         self, profile: Profile, batches: Iterator[FeedBatch], snapshots: dict[str, bytes]
     ) -> Iterator[tuple[FeedBatch, list[Output]]]:
         """Gives each batch, with what the first steps make of it. Work on the first few begins at once."""
+        if not _are_trees_compiled():
+            _compile_trees()
         started = self._other.submit(_start, profile, snapshots)
         for batch in batches:
             self._hand_over(batch)
@@ -100,8 +103,22 @@ def _warm_up() -> None:
     tune_memory()
     feed = Feed()
     feed.add("1", "Loading kernels", 0, "", "")
-    _start(Profile(DetectionSettings(max_topics=1000)), {})
-    _feed(Batcher().batch(feed, flush=True))
+    steps = FIRST_STEPS if _are_trees_compiled() else steps_until("lda")
+    chain = Chain(Profile(DetectionSettings(max_topics=1000)), steps)
+    list(chain.feed(Batcher().batch(feed, flush=True)))
+
+
+def _are_trees_compiled() -> bool:
+    # Importing numba at the top would hold up the other process's start.
+    from rosewire_shared.kernels.compiled import is_compiled
+    from rosewire_shared.kernels.neighbours import nearest
+
+    return is_compiled(nearest)
+
+
+def _compile_trees() -> None:
+    """Compiles mvbrt's kernels here, while the other process compiles those of the steps before. Both take as long."""
+    list(Profile(DetectionSettings()).mvbrt().process(TopicTick(tick=Tick(number=1, serial=1, parts=1))))
 
 
 _chain: Chain  # In the other process.

@@ -22,6 +22,8 @@ from rosewire_tokenizer.feeds.streams import Streams
 MAX_BATCH_POSTS = 10_000
 # A post's sequence is its record's offset, and then its index within the record in this many bits.
 _INDEX_BITS = 14
+# What protobuf allows in a Timestamp: the years 1 to 9999.
+_TIMESTAMP_SECONDS, _TIMESTAMP_NANOS = range(-62_135_596_800, 253_402_300_800), range(1_000_000_000)
 
 
 @dataclass
@@ -70,13 +72,16 @@ class Decoded:
             raise BadRecordError(reason)
 
     def _add_message(self, record: Record, index: int, post: Post) -> str | None:
-        try:
-            time_ms = (post.time.ToMilliseconds() or BROKEN_TIME_MS) if post.HasField("time") else NO_TIME
-        except ValueError:
-            return "its time is out of range"
-        reason = refusal(post.id, post.text, post.author, post.stream)
-        fields = post.id, post.text, time_ms, post.author, post.stream, post.identity, references_of(post)
-        return reason or self._add(record, index, fields)
+        time_ms = NO_TIME
+        if post.HasField("time"):
+            # `ToMilliseconds` would cost more than all the rest of a post.
+            seconds, nanos = (time := post.time).seconds, time.nanos
+            if seconds not in _TIMESTAMP_SECONDS or nanos not in _TIMESTAMP_NANOS:
+                return "its time is out of range"
+            time_ms = seconds * 1000 + nanos // 1_000_000 or BROKEN_TIME_MS
+        post_id, text, author, stream = post.id, post.text, post.author, post.stream
+        fields = post_id, text, time_ms, author, stream, post.identity, references_of(post)
+        return refusal(post_id, text, author, stream) or self._add(record, index, fields)
 
     def _add(
         self, record: Record, index: int, fields: tuple[str, str, int, str, str, str, str]

@@ -14,13 +14,20 @@ from rosewire_shared.kernels.kernel_cache import KernelCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = np.ndarray[Any, np.dtype[Any]]
 _CACHE_LINE = 64
+# No kernel is passed around as a value, which is all that the C wrapper is for, and it takes time to compile.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Makes a function compile on first use, stay compiled on disk, and release the GIL while it runs."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)  # Where `cache=True` would put numba's own.
     return cast(Function, dispatcher)
+
+
+def is_compiled(function: Any) -> bool:
+    """Says whether a kernel is on disk, so that its first call will be quick."""
+    return bool(function._cache.has_files())
 
 
 def inner_kernel(function: Function) -> Function:
@@ -29,7 +36,7 @@ def inner_kernel(function: Function) -> Function:
     It allocates nothing, and so can skip the reference counting that dominates small calls. Inlining it spares
     passing every field of every array.
     """
-    return cast(Function, numba.njit(nogil=True, error_model="numpy", _nrt=False, forceinline=True)(function))
+    return cast(Function, numba.njit(**_OPTIONS, _nrt=False, forceinline=True)(function))
 
 
 def also_kernel(function: Function) -> Function:

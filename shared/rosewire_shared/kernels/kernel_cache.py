@@ -83,6 +83,9 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 
     _impl_class = _NamedByDigest
 
+    def has_files(self) -> bool:
+        return Path(self.cache_path, f"{self._impl.filename_base}.nbi").exists()
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Loads a kernel with numba's runtime alone. numba itself would first import all that compiling needs."""
         rtsys.initialize(context)

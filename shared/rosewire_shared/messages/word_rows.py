@@ -49,8 +49,7 @@ class WordRows(NamedTuple):
 
     def total(self, limit: int) -> Array:
         """Gives the `limit` heaviest words of the sum of all the rows, heaviest first."""
-        rows = len(self.offsets) - 1
-        return _sum_groups(self.offsets, self.words, np.arange(rows), np.array([0, rows]), limit)[1]
+        return _total(self.words, limit)
 
     def packed(self) -> list[bytes]:
         return cut_bytes(self.words, self.offsets)
@@ -80,36 +79,55 @@ class WordRows(NamedTuple):
     @staticmethod
     def from_packed(rows: Sequence[bytes]) -> "WordRows":
         lengths = np.fromiter(map(len, rows), np.int64, len(rows)) // WORD.itemsize
-        return WordRows(offsets_of(lengths), unpack(b"".join(rows), WORD))
+        return WordRows(offsets_of(lengths), np.frombuffer(bytearray().join(rows), WORD))
+
+
+def total_of_packed(rows: Sequence[bytes], limit: int) -> Array:
+    """Gives the `limit` heaviest words of the sum of some packed rows, heaviest first."""
+    return _total(np.frombuffer(bytearray().join(rows), WORD), limit)
 
 
 def packed_total(rows: Sequence[bytes], limit: int) -> bytes:
-    """Gives the `limit` heaviest words of the sum of some packed rows, packed."""
-    return WordRows.from_packed(rows).total(limit).tobytes() if any(rows) else b""
+    """Gives the same, packed."""
+    return total_of_packed(rows, limit).tobytes() if any(rows) else b""
 
 
 @kernel
 def _sum_groups(offsets: Array, words: Array, order: Array, bounds: Array, limit: int) -> tuple[Array, Array]:
     """Does the work of `WordRows.summed`. Group i has the rows order[bounds[i] : bounds[i + 1]]."""
-    sums, kept = np.empty(len(words), WORD), np.empty(len(words), WORD)
-    kept_offsets = np.zeros(len(bounds), np.int64)
-    filled = 0
+    kept, kept_offsets = np.empty(len(words), WORD), np.zeros(len(bounds), np.int64)
     for group in range(len(bounds) - 1):
         positions = run_positions(offsets, order[bounds[group] : bounds[group + 1]])
-        places = new_table(len(positions))
-        weights = np.zeros(len(positions), np.float32)
-        distinct = 0
-        for position in positions:
-            word = words[position]
-            place = setdefault(places, word.term, distinct)
-            if place == distinct:
-                sums[place] = word
-                distinct += 1
-            sums[place].background, sums[place].burst = word.background, word.burst
-            weights[place] += word.weight
-        for position in heaviest_first(weights[:distinct])[:limit]:
-            kept[filled] = sums[position]
-            kept[filled].weight = weights[position]
+        own = np.empty(len(positions), WORD)
+        for place in range(len(positions)):
+            own[place] = words[positions[place]]
+        filled = kept_offsets[group]
+        for word in _total(own, limit):
+            kept[filled] = word
             filled += 1
         kept_offsets[group + 1] = filled
-    return kept_offsets, kept[:filled]
+    return kept_offsets, kept[: kept_offsets[-1]]
+
+
+@kernel
+def _total(words: Array, limit: int) -> Array:
+    places, firsts = new_table(len(words)), np.empty(len(words), np.int64)
+    lasts, weights = np.empty(len(words), np.int64), np.zeros(len(words), np.float32)
+    distinct = 0
+    for position in range(len(words)):
+        place = setdefault(places, words[position].term, distinct)
+        if place == distinct:
+            firsts[place] = position
+            distinct += 1
+        lasts[place] = position
+        weights[place] += words[position].weight
+    heaviest = heaviest_first(weights[:distinct])[:limit]
+    sums = np.empty(len(heaviest), WORD)
+    for rank, place in enumerate(heaviest):
+        sums[rank], last = words[firsts[place]], words[lasts[place]]
+        sums[rank].weight, sums[rank].background, sums[rank].burst = (
+            weights[place],
+            last.background,
+            last.burst,
+        )
+    return sums

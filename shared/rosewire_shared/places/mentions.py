@@ -46,12 +46,15 @@ _QUALIFIED_CHANCE = 0.95  # Of both names in "Reading, PA", where the one lies i
 _LEAST_WHEN_LOCATED = 0.06  # So that "in Reading" counts, however common the word is.
 _SHORTEST_AFFIX, _LONGEST_TAG = 5, 40  # Shorter names turn up inside hashtags by accident.
 
+_COUNTY = ord("县")
+
 # What the odds of a name are multiplied by.
 _AFTER_LOCATIVE = 8.0
 _AS_HASHTAG = 3.0
 _AFTER_GIVEN_NAME = 0.01  # "Michael Jordan"
 _BEFORE_SURNAME = 0.01  # "Paris Jackson"
 _AS_GIVEN_NAME = 0.1  # It is also a given name, and a capitalised word follows.
+_AS_TAIL = 0.001  # The county 岚县, within the name of one that the gazetteer lacks, such as 青岚县.
 _BESIDE_CAPITALISED = 0.4  # It may be part of a title or of a longer name.
 
 
@@ -85,6 +88,8 @@ def _read_text(gazetteer: Gazetteer, folded: Array, pieces: Array, row: Array) -
             name = _affix(gazetteer, folded, pieces[first].start, pieces[first].end)
         if name != ABSENT and len(readings_of(gazetteer, name)):
             chance = _chance(gazetteer, name, pieces, first, end, previous_flags)
+            if previous == ABSENT and _may_be_tail(folded, pieces, first, end):
+                chance *= _AS_TAIL
             if previous != ABSENT and _qualifies(gazetteer, previous, name, pieces[first]):
                 chance = _QUALIFIED_CHANCE
                 found = _note(row, found, gazetteer.names[previous].term, chance)
@@ -157,6 +162,13 @@ def _chance(
         if case == CAPITALISED and after.gap != AFTER_JOINER:
             chance = max(chance, _LEAST_WHEN_LOCATED)
     return float(chance * factor / (chance * factor + 1 - chance))
+
+
+@inner_kernel
+def _may_be_tail(folded: Array, pieces: Array, first: int, end: int) -> bool:
+    """Says whether a county's name of one character has another just before it. Most counties' names have two."""
+    is_short_county = end - first == 2 and folded[pieces[first + 1].start] == _COUNTY
+    return bool(is_short_county and pieces[first].gap == ATTACHED and not pieces[first - 1].has_case)
 
 
 @inner_kernel

@@ -2,7 +2,7 @@
 
 import ast
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -16,6 +16,10 @@ from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.v1.snapshot_pb2 import Snapshot, StateValue
 
 State = dict[str, Any]
+_Blobs = list[bytes | memoryview]
+_BLOB_TAG = bytes(
+    [Snapshot.BLOBS_FIELD_NUMBER << 3 | 2]
+)  # In protobuf's wire format, 2 means that a length follows.
 
 
 class SnapshotError(ValueError):
@@ -36,19 +40,23 @@ class StoredKind(NamedTuple):
         return len(self.upgrades) + 1
 
     def pack(self, state: State) -> bytes:
-        snapshot = Snapshot(kind=self.name, version=self.version)
-        _write(snapshot.state, state)
-        return snapshot.SerializeToString()
+        snapshot, blobs = Snapshot(kind=self.name, version=self.version), _Blobs()
+        _write(snapshot.state, state, blobs)
+        # Appending the blobs copies them once. Through the message, they would take five times their size in memory.
+        fields = (part for blob in blobs for part in (_BLOB_TAG, _varint(len(blob)), blob))
+        return b"".join([snapshot.SerializeToString(), *fields])
 
     def unpack(self, data: bytes) -> State:
         """Gives the state in the present version. Raises SnapshotError for a bad snapshot, or NewerDataError."""
         try:
             snapshot = Snapshot.FromString(data)
-        except DecodeError:
-            snapshot = Snapshot()
-        if snapshot.kind != self.name or not snapshot.version or not snapshot.HasField("state"):
+            is_own = snapshot.kind == self.name and snapshot.version and snapshot.HasField("state")
+            state = _read(snapshot.state, snapshot.blobs) if is_own else None
+        except (DecodeError, IndexError):
+            state = None
+        if state is None:
             raise SnapshotError(f"this is not a Rosewire {self.name} snapshot, or it is damaged")
-        return upgraded(f"this {self.name} snapshot", _read(snapshot.state), snapshot.version, self.upgrades)
+        return upgraded(f"this {self.name} snapshot", state, snapshot.version, self.upgrades)
 
 
 def typed(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
@@ -84,7 +92,12 @@ def _dtype_of(description: str) -> np.dtype[Any]:
     return descr_to_dtype(ast.literal_eval(description))
 
 
-def _write(target: StateValue, value: Any) -> None:
+def _varint(number: int) -> bytes:
+    """Writes a number as protobuf does: seven bits a byte, with the eighth set in all but the last."""
+    return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + _varint(number >> 7)
+
+
+def _write(target: StateValue, value: Any, blobs: _Blobs) -> None:
     match value:
         case None:
             target.SetInParent()
@@ -97,39 +110,44 @@ def _write(target: StateValue, value: Any) -> None:
         case str():
             target.text = value
         case bytes():
-            target.data = value
+            target.blob = len(blobs)
+            blobs.append(value)
         case np.ndarray():
-            target.array.dtype, target.array.data = _described(value.dtype), value.tobytes()
+            target.array.dtype, target.array.blob = _described(value.dtype), len(blobs)
             target.array.shape.extend(value.shape)
+            blobs.append(value.ravel().view(np.uint8).data)
         case dict():
             target.fields.SetInParent()
             target.fields.names.extend(value)
             for item in value.values():
-                _write(target.fields.values.add(), item)
+                _write(target.fields.values.add(), item, blobs)
         case list() | tuple() if all(isinstance(item, str) for item in value):
             target.texts.SetInParent()
             target.texts.values.extend(value)
         case list() | tuple():
             for item in value:
-                _write(target.items.values.add(), item)
+                _write(target.items.values.add(), item, blobs)
         case _:
             raise TypeError(f"a snapshot cannot hold a {type(value).__name__}")
 
 
-def _read(source: StateValue) -> Any:
+def _read(source: StateValue, blobs: Sequence[bytes]) -> Any:
     match source.WhichOneof("value"):
         case None:
             return None
         case "array":
             array = source.array
-            return np.frombuffer(bytearray(array.data), _dtype_of(array.dtype)).reshape(array.shape[:])
+            return np.frombuffer(bytearray(blobs[array.blob]), _dtype_of(array.dtype)).reshape(array.shape[:])
+        case "blob":
+            return blobs[source.blob]
         case "npy":
             return np.load(io.BytesIO(source.npy), allow_pickle=False)
         case "fields":
-            return dict(zip(source.fields.names, map(_read, source.fields.values), strict=True))
+            values = [_read(value, blobs) for value in source.fields.values]
+            return dict(zip(source.fields.names, values, strict=True))
         case "texts":
             return list(source.texts.values)
         case "items":
-            return [_read(item) for item in source.items.values]
+            return [_read(item, blobs) for item in source.items.values]
         case scalar:
             return getattr(source, scalar)

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1arosewire/v1/snapshot.proto\x12\x0brosewire.v1\"Q\n\x08Snapshot\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12&\n\x05state\x18\x03 \x01(\x0b\x32\x17.rosewire.v1.StateValue\"\x9d\x02\n\nStateValue\x12\x11\n\x07integer\x18\x01 \x01(\x12H\x00\x12\x0e\n\x04real\x18\x02 \x01(\x01H\x00\x12\x0e\n\x04text\x18\x03 \x01(\tH\x00\x12\x0e\n\x04\x64\x61ta\x18\x04 \x01(\x0cH\x00\x12\r\n\x03npy\x18\x05 \x01(\x0cH\x00\x12(\n\x05texts\x18\x06 \x01(\x0b\x32\x17.rosewire.v1.StateTextsH\x00\x12\'\n\x05items\x18\x07 \x01(\x0b\x32\x16.rosewire.v1.StateListH\x00\x12\'\n\x06\x66ields\x18\x08 \x01(\x0b\x32\x15.rosewire.v1.StateMapH\x00\x12\x0e\n\x04\x66lag\x18\t \x01(\x08H\x00\x12(\n\x05\x61rray\x18\n \x01(\x0b\x32\x17.rosewire.v1.StateArrayH\x00\x42\x07\n\x05value\"8\n\nStateArray\x12\r\n\x05\x64type\x18\x01 \x01(\t\x12\r\n\x05shape\x18\x02 \x03(\x03\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\"\x1c\n\nStateTexts\x12\x0e\n\x06values\x18\x01 \x03(\t\"4\n\tStateList\x12\'\n\x06values\x18\x01 \x03(\x0b\x32\x17.rosewire.v1.StateValue\"B\n\x08StateMap\x12\r\n\x05names\x18\x01 \x03(\t\x12\'\n\x06values\x18\x02 \x03(\x0b\x32\x17.rosewire.v1.StateValueb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1arosewire/v1/snapshot.proto\x12\x0brosewire.v1\"`\n\x08Snapshot\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12&\n\x05state\x18\x03 \x01(\x0b\x32\x17.rosewire.v1.StateValue\x12\r\n\x05\x62lobs\x18\x04 \x03(\x0c\"\xad\x02\n\nStateValue\x12\x11\n\x07integer\x18\x01 \x01(\x12H\x00\x12\x0e\n\x04real\x18\x02 \x01(\x01H\x00\x12\x0e\n\x04text\x18\x03 \x01(\tH\x00\x12\x0e\n\x04\x64\x61ta\x18\x04 \x01(\x0cH\x00\x12\r\n\x03npy\x18\x05 \x01(\x0cH\x00\x12(\n\x05texts\x18\x06 \x01(\x0b\x32\x17.rosewire.v1.StateTextsH\x00\x12\'\n\x05items\x18\x07 \x01(\x0b\x32\x16.rosewire.v1.StateListH\x00\x12\'\n\x06\x66ields\x18\x08 \x01(\x0b\x32\x15.rosewire.v1.StateMapH\x00\x12\x0e\n\x04\x66lag\x18\t \x01(\x08H\x00\x12(\n\x05\x61rray\x18\n \x01(\x0b\x32\x17.rosewire.v1.StateArrayH\x00\x12\x0e\n\x04\x62lob\x18\x0b \x01(\rH\x00\x42\x07\n\x05value\"8\n\nStateArray\x12\r\n\x05\x64type\x18\x01 \x01(\t\x12\r\n\x05shape\x18\x02 \x03(\x03\x12\x0c\n\x04\x62lob\x18\x03 \x01(\r\"\x1c\n\nStateTexts\x12\x0e\n\x06values\x18\x01 \x03(\t\"4\n\tStateList\x12\'\n\x06values\x18\x01 \x03(\x0b\x32\x17.rosewire.v1.StateValue\"B\n\x08StateMap\x12\r\n\x05names\x18\x01 \x03(\t\x12\'\n\x06values\x18\x02 \x03(\x0b\x32\x17.rosewire.v1.StateValueb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,15 +32,15 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rosewire_shared.v1.snapshot
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SNAPSHOT']._serialized_start=43
-  _globals['_SNAPSHOT']._serialized_end=124
-  _globals['_STATEVALUE']._serialized_start=127
-  _globals['_STATEVALUE']._serialized_end=412
-  _globals['_STATEARRAY']._serialized_start=414
-  _globals['_STATEARRAY']._serialized_end=470
-  _globals['_STATETEXTS']._serialized_start=472
-  _globals['_STATETEXTS']._serialized_end=500
-  _globals['_STATELIST']._serialized_start=502
-  _globals['_STATELIST']._serialized_end=554
-  _globals['_STATEMAP']._serialized_start=556
-  _globals['_STATEMAP']._serialized_end=622
+  _globals['_SNAPSHOT']._serialized_end=139
+  _globals['_STATEVALUE']._serialized_start=142
+  _globals['_STATEVALUE']._serialized_end=443
+  _globals['_STATEARRAY']._serialized_start=445
+  _globals['_STATEARRAY']._serialized_end=501
+  _globals['_STATETEXTS']._serialized_start=503
+  _globals['_STATETEXTS']._serialized_end=531
+  _globals['_STATELIST']._serialized_start=533
+  _globals['_STATELIST']._serialized_end=585
+  _globals['_STATEMAP']._serialized_start=587
+  _globals['_STATEMAP']._serialized_end=653
 # @@protoc_insertion_point(module_scope)

@@ -7,17 +7,19 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Snapshot(_message.Message):
-    __slots__ = ("kind", "version", "state")
+    __slots__ = ("kind", "version", "state", "blobs")
     KIND_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
+    BLOBS_FIELD_NUMBER: _ClassVar[int]
     kind: str
     version: int
     state: StateValue
-    def __init__(self, kind: _Optional[str] = ..., version: _Optional[int] = ..., state: _Optional[_Union[StateValue, _Mapping]] = ...) -> None: ...
+    blobs: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, kind: _Optional[str] = ..., version: _Optional[int] = ..., state: _Optional[_Union[StateValue, _Mapping]] = ..., blobs: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class StateValue(_message.Message):
-    __slots__ = ("integer", "real", "text", "data", "npy", "texts", "items", "fields", "flag", "array")
+    __slots__ = ("integer", "real", "text", "data", "npy", "texts", "items", "fields", "flag", "array", "blob")
     INTEGER_FIELD_NUMBER: _ClassVar[int]
     REAL_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +30,7 @@ class StateValue(_message.Message):
     FIELDS_FIELD_NUMBER: _ClassVar[int]
     FLAG_FIELD_NUMBER: _ClassVar[int]
     ARRAY_FIELD_NUMBER: _ClassVar[int]
+    BLOB_FIELD_NUMBER: _ClassVar[int]
     integer: int
     real: float
     text: str
@@ -38,17 +41,18 @@ class StateValue(_message.Message):
     fields: StateMap
     flag: bool
     array: StateArray
-    def __init__(self, integer: _Optional[int] = ..., real: _Optional[float] = ..., text: _Optional[str] = ..., data: _Optional[bytes] = ..., npy: _Optional[bytes] = ..., texts: _Optional[_Union[StateTexts, _Mapping]] = ..., items: _Optional[_Union[StateList, _Mapping]] = ..., fields: _Optional[_Union[StateMap, _Mapping]] = ..., flag: _Optional[bool] = ..., array: _Optional[_Union[StateArray, _Mapping]] = ...) -> None: ...
+    blob: int
+    def __init__(self, integer: _Optional[int] = ..., real: _Optional[float] = ..., text: _Optional[str] = ..., data: _Optional[bytes] = ..., npy: _Optional[bytes] = ..., texts: _Optional[_Union[StateTexts, _Mapping]] = ..., items: _Optional[_Union[StateList, _Mapping]] = ..., fields: _Optional[_Union[StateMap, _Mapping]] = ..., flag: _Optional[bool] = ..., array: _Optional[_Union[StateArray, _Mapping]] = ..., blob: _Optional[int] = ...) -> None: ...
 
 class StateArray(_message.Message):
-    __slots__ = ("dtype", "shape", "data")
+    __slots__ = ("dtype", "shape", "blob")
     DTYPE_FIELD_NUMBER: _ClassVar[int]
     SHAPE_FIELD_NUMBER: _ClassVar[int]
-    DATA_FIELD_NUMBER: _ClassVar[int]
+    BLOB_FIELD_NUMBER: _ClassVar[int]
     dtype: str
     shape: _containers.RepeatedScalarFieldContainer[int]
-    data: bytes
-    def __init__(self, dtype: _Optional[str] = ..., shape: _Optional[_Iterable[int]] = ..., data: _Optional[bytes] = ...) -> None: ...
+    blob: int
+    def __init__(self, dtype: _Optional[str] = ..., shape: _Optional[_Iterable[int]] = ..., blob: _Optional[int] = ...) -> None: ...
 
 class StateTexts(_message.Message):
     __slots__ = ("values",)

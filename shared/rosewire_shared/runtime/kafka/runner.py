@@ -60,6 +60,8 @@ class Owned:
     saved_at: float = field(default_factory=time.monotonic)
     snapshot_cost_s: float = 0.0
     unsaved_work_s: float = 0.0
+    snapshot_due_at: float | None = None
+    sent_at: float = 0.0  # When it last had an output.
 
     @property
     def reached(self) -> int:
@@ -193,10 +195,10 @@ class Runner(ABC):
         fresh = bisect_left(records, owned.delivered, key=lambda record: record.offset)
         deque(owned.worker.handle(records[:fresh]), maxlen=0)
         accepted = owned.worker.accepted
-        refusals = [
-            reason for each in owned.worker.handle(records[fresh:]) if (reason := self.outbox.send(each))
-        ]
-        owned.history.count_reading(owned.worker.accepted - accepted, refusals)
+        outcomes = list(map(self.outbox.send, owned.worker.handle(records[fresh:])))
+        owned.history.count_reading(owned.worker.accepted - accepted, list(filter(None, outcomes)))
+        if outcomes:
+            owned.sent_at = time.monotonic()
         spent_s = time.monotonic() - started
         owned.unsaved_work_s += spent_s
         metrics.WORK.observe(spent_s)
@@ -216,21 +218,25 @@ class Runner(ABC):
                 self._save(partition.partition, owned)
 
     def _is_snapshot_due(self, owned: Owned) -> bool:
-        waited_s = time.monotonic() - owned.saved_at
+        """A snapshot holds up the stage. So it waits for the next output, after which the next tick is furthest off."""
+        now, interval_s = time.monotonic(), self.settings.service.snapshot_interval.total_seconds()
+        waited_s = now - owned.saved_at
         is_worth_it = (
             owned.unsaved_work_s >= WORK_PER_SNAPSHOT * owned.snapshot_cost_s
             or waited_s >= _WAIT_PER_SNAPSHOT * owned.snapshot_cost_s
         )
-        return waited_s >= self.settings.kafka.retention.total_seconds() / 4 or (
-            is_worth_it and waited_s >= self.settings.service.snapshot_interval.total_seconds()
-        )
+        if owned.snapshot_due_at is None and is_worth_it and waited_s >= interval_s:
+            owned.snapshot_due_at = now
+        due_at = owned.snapshot_due_at
+        is_good_moment = due_at is not None and (owned.sent_at >= due_at or now - due_at >= interval_s / 2)
+        return is_good_moment or waited_s >= self.settings.kafka.retention.total_seconds() / 4
 
     def _save(self, partition: int, owned: Owned) -> None:
         started = time.monotonic()
         state = owned.worker.snapshot()
         self._snapshots.save(partition, Saved(owned.handled, state, owned.history.progress))
         owned.saved, owned.saved_at, owned.unsaved_work_s = owned.handled, time.monotonic(), 0.0
-        owned.snapshot_cost_s = owned.saved_at - started
+        owned.snapshot_cost_s, owned.snapshot_due_at = owned.saved_at - started, None
         metrics.SNAPSHOT_BYTES.set(len(state))
         metrics.SNAPSHOT_SECONDS.inc(owned.snapshot_cost_s)
 
