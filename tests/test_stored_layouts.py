@@ -55,9 +55,12 @@ def describe(value, path, lines):
 
 
 def detector_snapshots(**settings):
-    """Mid-stream, with a notice remembered, events merged or ended, and a post held back."""
+    """Mid-stream, with a notice remembered, events merged or ended, a live figure, and a post held back."""
     posts = list(map(json.loads, SAMPLE.read_text("utf-8").splitlines()))[:600]
     posts = [post | {"url": f"https://example.org/{post['id']}"} for post in posts]
+    for post in posts:
+        if "Aldermoor Museum" in post["text"]:
+            post["text"] += ". Two guards injured"
     detector = Detector(**settings)
     detector.add({"delete": {"status": {"id_str": "1"}}})
     detector.add([{"delete": "gone"}, *posts, posts[-1] | {"id": "ahead", "time": "2025-06-01T00:00:00Z"}])
