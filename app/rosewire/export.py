@@ -1,11 +1,10 @@
 """The results in an output folder as flat tables: CSV for spreadsheets, GeoJSON for maps, and data frames."""
 
 import csv
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import chain, count, islice
+from itertools import chain, count, islice, takewhile
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -15,7 +14,7 @@ import msgspec
 from rosewire.errors import UserError
 from rosewire.outputs.drafts import draft_folder
 from rosewire.outputs.geojson import GEOJSON_OPENING, write_points
-from rosewire.outputs.layout import TABLE_FILES, Table, check_results, check_version, read_table
+from rosewire.outputs.layout import Table, check_results, check_version, read_table
 from rosewire.outputs.spreadsheet import MAX_ROWS, cell, input_cell
 from rosewire.results import Record, Story, to_event, to_stories
 from rosewire_shared.messages.figure_labels import FIGURE_KINDS
@@ -197,19 +196,24 @@ def _export(source: Path, target: Path, write: Callable[[Path, Path], Iterator[P
     check_version(target)
     try:
         with draft_folder(target, "export") as draft:
-            written = [file.replace(target / file.name) for file in list(write(source, draft))]
-        renewed, run_time = set(map(_first_sheet, written)), (source / TABLE_FILES["events"]).stat().st_mtime
-        for earlier in set(exports_in(target)) - set(written):
-            # An earlier export may have had more sheets, and one of an earlier run may quote posts deleted since.
-            if _first_sheet(earlier) in renewed or earlier.stat().st_mtime < run_time:
-                earlier.unlink()
+            drafted = list(write(source, draft))
+            earlier = _sheets_of_exports(target)
+            written = [file.replace(target / file.name) for file in drafted]
+        # A table that is renewed may have had more sheets before.
+        for sheet in {sheet for file in written for sheet in earlier.get(file.name, ())} - set(written):
+            sheet.unlink()
         return written
     except OSError as error:
         raise UserError(f"{error.filename2 or error.filename or target}: {error.strerror}") from None
 
 
 def exports_in(folder: Path) -> list[Path]:
-    """The files there that this module wrote, known by their names and how they open."""
+    """Lists the files there that this module wrote."""
+    return [sheet for sheets in _sheets_of_exports(folder).values() for sheet in sheets]
+
+
+def _sheets_of_exports(folder: Path) -> dict[str, list[Path]]:
+    """Gives the files of each export in a folder, under the first one's name. They are known by how they open."""
 
     def headings(*variants: Iterable[str], end: str = "\r\n") -> tuple[bytes, ...]:
         return tuple(
@@ -222,18 +226,24 @@ def exports_in(folder: Path) -> list[Path]:
     }
     openings[f"{_POSTS_SHEET}.csv"] = headings([*_POST_COLUMNS, *_FROM_EVENT], end="")
     openings |= {f"{table}.geojson": (GEOJSON_OPENING,) for table in _MAPPED_TABLES}
-    found = []
-    for name, known in openings.items():
-        for path in sorted(folder.glob(f"{Path(name).stem}*")):
-            if _first_sheet(path) == name and path.is_file():
-                with path.open("rb") as file:
-                    if file.read(len(known[0])).startswith(known):
-                        found.append(path)
-    return found
+    return {name: list(_written_sheets(folder / name, known)) for name, known in openings.items()}
 
 
-def _first_sheet(path: Path) -> str:
-    return re.sub(r"-\d+\.csv$", ".csv", path.name)
+def _written_sheets(first: Path, openings: tuple[bytes, ...]) -> Iterator[Path]:
+    """Yields a table's files. Only a full sheet has a next one, so a user's own events-2.csv is not taken for it."""
+    for path in takewhile(Path.is_file, _sheet_paths(first)):
+        with path.open("rb") as file:
+            if not file.read(len(openings[0])).startswith(openings):
+                return
+            file.seek(0)
+            is_full = sum(1 for _ in islice(file, MAX_ROWS)) == MAX_ROWS
+        yield path
+        if not is_full:
+            return
+
+
+def _sheet_paths(first: Path) -> Iterator[Path]:
+    return chain([first], (first.with_stem(f"{first.stem}-{part}") for part in count(2)))
 
 
 def _write_posts(
@@ -266,8 +276,7 @@ def _write_sheets(
     stem: Path, names: Iterable[str], rows: Iterator[list[str]], separator: str
 ) -> Iterator[Path]:
     ahead: list[list[str]] = []
-    for part in count(1):
-        path = Path(f"{stem}.csv" if part == 1 else f"{stem}-{part}.csv")
+    for path in _sheet_paths(stem.with_suffix(".csv")):
         with path.open("w", encoding=_ENCODING, newline="") as file:
             writer = csv.writer(file, delimiter=separator)
             writer.writerow(names)

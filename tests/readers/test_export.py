@@ -121,8 +121,19 @@ def test_a_table_too_long_for_a_sheet_goes_on_in_another(results, monkeypatch):
     monkeypatch.setattr(export, "MAX_ROWS", 2)
     parts = [path for path in export.to_csv(results) if "assignments" in path.name]
     assert [[row["event"] for row in sheet(path)] for path in parts] == [["e1"], [""]]
-    monkeypatch.undo()
+    assignments = results / "assignments.jsonl"
+    assignments.write_text(assignments.read_text().splitlines()[0])
     assert set(export.to_csv(results)) == set(results.glob("*.csv"))
+    assert not parts[1].exists()
+
+
+@pytest.mark.parametrize("name", ["events-2.csv", "events-2025.csv"])
+def test_a_copy_with_a_number_in_its_name_is_the_users_own(results, name):
+    export.to_csv(results)
+    (copy := results / name).write_bytes((results / "events.csv").read_bytes())
+    export.to_csv(results)
+    assert copy.exists()
+    assert copy not in export.exports_in(results)
 
 
 def test_a_failure_replaces_nothing(results, save):

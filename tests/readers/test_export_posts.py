@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 from dataclasses import replace
 
 import polars
@@ -12,7 +13,7 @@ import synthetic
 from read_back import as_lines, as_table
 from rosewire.cli import app
 from rosewire.errors import UserError
-from rosewire.export import exports_in, to_csv
+from rosewire.export import exports_in, to_csv, to_geojson
 
 POSTS = synthetic.planted(events=2, chatter_posts=400)
 PLANTED = [post for post in POSTS if post.id.startswith("plant0")]
@@ -207,14 +208,21 @@ def test_another_input_than_the_runs_is_refused(save, caplog):
         exported(out, path)
 
 
-def test_a_new_run_removes_the_posts_and_the_maps_of_the_last(save, tmp_path):
+def test_a_new_run_removes_the_posts_and_the_maps_of_the_last(save):
     path = save("posts.jsonl", as_lines(map(record, POSTS[:20])))
-    out, elsewhere = detected(path), tmp_path / "sheets"
-    mine = save("sheets/stories.geojson", '{"type":"FeatureCollection","features":[]}')
-    to_csv(out, elsewhere, posts=path)
+    out = detected(path)
     exported(out, path, "--geojson")
     command("export", out)
     assert {SHEET, "events.geojson", "stories.geojson"} < {each.name for each in exports_in(out)}
     detected(path)
     assert not [*out.glob("*.csv"), *out.glob("*.geojson")]
-    assert {mine, *to_csv(out, elsewhere)} == set(elsewhere.iterdir())
+
+
+def test_an_export_keeps_the_files_of_an_earlier_run_that_it_does_not_renew(save, tmp_path):
+    path, sheets = save("posts.jsonl", as_lines(map(record, POSTS[:20]))), tmp_path / "sheets"
+    earlier = {*to_csv(out := detected(path), sheets, posts=path), *to_geojson(out, sheets)}
+    for file in earlier:
+        os.utime(file, (0, 0))
+    to_csv(detected(path), sheets)
+    to_geojson(out, sheets)
+    assert set(sheets.iterdir()) == earlier
