@@ -113,6 +113,54 @@ def test_feeds_that_are_dead_endless_or_no_feeds_hold_up_no_other(monkeypatch, c
     assert "sesame" not in caplog.text
 
 
+PUBLIC = "192.0.0.9"  # It is only ever the answer of a stand-in for DNS. Every request goes to loopback.
+
+
+@pytest.mark.parametrize(
+    ("origin", "target", "is_followed"),
+    [
+        ([PUBLIC], ["127.0.0.1"], False),
+        ([PUBLIC], [PUBLIC, "10.0.0.7"], False),
+        ([PUBLIC], ["::ffff:192.168.0.7"], False),
+        ([PUBLIC], ["fe80::7%2"], False),
+        (["10.0.0.7", PUBLIC], ["::1"], False),
+        ([], ["127.0.0.1"], False),
+        ([PUBLIC], [PUBLIC], True),
+        ([], [], True),
+        (["10.0.0.7"], ["127.0.0.1"], True),
+    ],
+    ids=str,
+)
+def test_a_public_feed_cannot_redirect_to_a_private_address(monkeypatch, origin, target, is_followed):
+    async def addresses_of(host):
+        return origin if host == "127.0.0.1" else target
+
+    monkeypatch.setattr(fetching, "_addresses_of", addresses_of)
+    with web_site({"/old": [(301, {"Location": "/moved"}, b"")], "/news": [rss(LAST)]}) as site:
+        site.pages["/moved"] = [(302, {"Location": f"http://localhost:{site.server_port}/news"}, b"")]
+        if is_followed:
+            assert until_last(follow(site, "/old")).texts == ["last"]
+        else:
+            with pytest.raises(UserError, match="from a public address to a private one"):
+                until_last(follow(site, "/old"))
+    assert asked(site, "/moved")
+    assert bool(asked(site, "/news")) == is_followed
+
+
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "[::ffff:127.0.0.1]"])
+def test_nor_can_one_that_is_fetched_through_a_proxy(monkeypatch, host):
+    async def addresses_of(name, look_up=fetching._addresses_of):
+        return [PUBLIC] if name == "news.example" else await look_up(name)
+
+    monkeypatch.setattr(fetching, "_addresses_of", addresses_of)
+    with web_site({}) as proxy:
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        proxy.pages["/old"] = [(302, {"Location": f"http://{host}:{proxy.server_port}/news"}, b"")]
+        with pytest.raises(UserError, match="from a public address to a private one"):
+            until_last(follow(proxy, "http://news.example/old"))
+    assert not asked(proxy, "/news")
+
+
 def test_a_feed_is_left_alone_for_as_long_as_it_asks():
     with web_site({"/news": [(429, {"Retry-After": "1"}, b""), rss(LAST)]}) as site:
         assert until_last(follow(site, "/news")).texts == ["last"]

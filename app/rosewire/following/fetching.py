@@ -1,7 +1,9 @@
 """Fetches one document over HTTP, within limits of size and time."""
 
+import asyncio
 from http import HTTPStatus
 from importlib.metadata import version
+from ipaddress import ip_address
 from typing import NamedTuple
 
 import aiohttp
@@ -29,6 +31,42 @@ class Answer(NamedTuple):
     charset: str | None
 
 
+class _RedirectGuard:
+    """Sees each request of one fetch, and keeps a public site from sending it on to the user's own network."""
+
+    def __init__(self) -> None:
+        self._last_host: str | None = None
+
+    async def __call__(
+        self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        origin, host = self._last_host, request.url.raw_host or ""
+        if origin and origin != host and await _leads_inwards(origin, host):
+            raise FetchError("it redirects from a public address to a private one")
+        self._last_host = host
+        return await send(request)
+
+
+async def _leads_inwards(origin: str, target: str) -> bool:
+    """Says whether the target may be private while the origin may be public, as one with no known address may."""
+    if all(map(_is_public, await _addresses_of(target))):
+        return False
+    origins = await _addresses_of(origin)
+    return not origins or any(map(_is_public, origins))
+
+
+def _is_public(address: str) -> bool:
+    parsed = ip_address(address)
+    return (getattr(parsed, "ipv4_mapped", None) or parsed).is_global
+
+
+async def _addresses_of(host: str) -> list[str]:
+    try:
+        return [str(found[4][0]) for found in await asyncio.get_running_loop().getaddrinfo(host, None)]
+    except OSError:  # Behind a proxy, this machine may be unable to look up public names.
+        return []
+
+
 def new_session() -> aiohttp.ClientSession:
     """Opens a session that keeps no cookies. Callers limit how many requests run, so none waits on its timeout."""
     return aiohttp.ClientSession(
@@ -40,11 +78,18 @@ def new_session() -> aiohttp.ClientSession:
 
 
 async def fetch(session: aiohttp.ClientSession, url: str, headers: dict[str, str] | None = None) -> Answer:
-    """Follows redirects, to http and https alone. Raises FetchError unless some status comes, with all its body."""
+    """Raises FetchError unless some status comes, with all its body.
+
+    It follows redirects to http and https alone, and never from a public address to a private one.
+    """
     proxy = proxy_for(url)
     try:
         async with session.get(
-            url, headers=headers, proxy=proxy, max_redirects=_MAX_REDIRECTS + 1
+            url,
+            headers=headers,
+            proxy=proxy,
+            max_redirects=_MAX_REDIRECTS + 1,
+            middlewares=[_RedirectGuard()],
         ) as response:
             body = bytearray()
             while response.status == HTTPStatus.OK and (block := await response.content.readany()):
