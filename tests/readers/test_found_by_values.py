@@ -4,6 +4,7 @@ import io
 import random
 import uuid
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pandas
 import polars
@@ -13,6 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from read_back import Read, as_lines, as_table, at, read, read_references, read_with_source, texts
+from rosewire import Detector
+from rosewire.client import publishing
 from rosewire.errors import UserError
 from rosewire.readers import open_posts
 from rosewire_tokenizer.feeds.json_posts import read_json_posts
@@ -88,6 +91,21 @@ def test_unusual_names_in_every_kind_of_input(save, tmp_path):
         pandas.DataFrame(UNUSUAL).rename(columns={"Beitrag": "text"}).astype({"Wann": "datetime64[ns]"}),
     ):
         assert read(source) == EXPECTED
+
+
+@pytest.mark.parametrize("library", [pandas, polars])
+@pytest.mark.parametrize("text", ["Beitrag", "text"])
+def test_a_detector_and_a_publisher_find_a_frames_columns_too(library, text, monkeypatch):
+    frame = library.DataFrame({text if name == "Beitrag" else name: each for name, each in UNUSUAL.items()})
+    detector = Detector()
+    detector.add(frame)
+    assert list(detector.result().assignments) == KEYS
+
+    sent = []
+    writer = SimpleNamespace(write=lambda posts, *_: sent.extend(posts))
+    monkeypatch.setattr(publishing, "FeedWriter", lambda _: writer)
+    publishing.Publisher().publish(frame)
+    assert [Read(post.id, post.text, post.time.ToMilliseconds(), post.author) for post in sent] == EXPECTED
 
 
 @pytest.mark.parametrize(

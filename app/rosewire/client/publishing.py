@@ -1,20 +1,20 @@
 """Publishing posts to Kafka."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from rosewire.client.addressing import Kafka, settings_of
 from rosewire.errors import UserError
 from rosewire.post import Post
+from rosewire.readers.frames import frame_reader
 from rosewire.readers.intake import Intake
 from rosewire.readers.limits import CHUNK_POSTS
 from rosewire.readers.objects import PostLike, read_all
 from rosewire_shared.closable import Closable
 from rosewire_shared.messages.feed import MAX_NAME_CHARACTERS, NO_TIME, Feed
 from rosewire_shared.messages.references import set_references
-from rosewire_shared.records.columns import join
 from rosewire_shared.records.options import ReadOptions
 from rosewire_shared.runtime.kafka.feed_writer import FeedWriter
 from rosewire_shared.v1 import post_pb2
@@ -39,15 +39,14 @@ class Publisher(Closable):
         self._intake = Intake(first_number=secrets.randbits(62))
 
     def publish(self, posts: Iterable[PostLike] | PostLike) -> None:
-        """Sends posts, mappings or texts, in the order of their times. One without a time is dated on arrival.
+        """Sends posts, mappings, texts or a data frame's rows. Give them in the order of their times.
 
-        A mapping may also be a delete notice. A post that cannot be taken raises UserError;
-        `published` then counts those sent before it was met.
+        A post without a time is dated on arrival. A mapping may also be a delete notice. A post that cannot
+        be taken raises UserError; `published` then counts those sent before it was met.
         """
-        remaining = iter([posts] if isinstance(posts, Post | Mapping | str) else posts)
-        while some := list(islice(remaining, CHUNK_POSTS)):
-            feed = join(map(self._intake.numbered, read_all(some, ReadOptions())))
-            self.publish_feed(self._intake.spread(feed))
+        for part in _in_parts(posts):
+            for batch in read_all(part, ReadOptions()):
+                self.publish_feed(self._intake.spread(self._intake.numbered(batch)))
 
     def publish_feed(self, feed: Feed) -> list[Any]:
         """Sends posts that have already been read, and gives the places of their records in the feeds topic."""
@@ -82,3 +81,13 @@ class Publisher(Closable):
 
     def close(self) -> None:
         self._writer.close()
+
+
+def _in_parts(posts: Any) -> Iterator[Any]:
+    """Cuts posts into lists, since an iterator may never end. A frame is read whole, so its columns are chosen once."""
+    if frame_reader(posts):
+        yield posts
+        return
+    remaining = iter([posts] if isinstance(posts, Post | Mapping | str) else posts)
+    while some := list(islice(remaining, CHUNK_POSTS)):
+        yield some

@@ -8,6 +8,7 @@ from typing import Any
 
 from rosewire.errors import UserError
 from rosewire.post import Post
+from rosewire.readers.first_look import after_first_look
 from rosewire.readers.frames import frame_reader
 from rosewire.readers.inputs import of_rows
 from rosewire.readers.intake import Intake
@@ -64,7 +65,8 @@ def read_all(
     posts: Iterable[PostLike], options: ReadOptions, problems: list[str] | None = None
 ) -> list[ReadBatch]:
     """Reads all the posts. A bad one raises UserError or, given `problems`, is described there and left out."""
-    read = frame_reader(posts) or partial(read_objects, posts)
+    read_frame = frame_reader(posts)
+    read = partial(after_first_look, read_frame) if read_frame else partial(read_objects, posts)
     try:
         batches = list(read(RecordReader(options)))
     except UnclearInputError as error:
