@@ -35,9 +35,10 @@ def detect(
     Given `categories`, the result has only their events, and the posts of other events count as chatter.
     Its stories are then those whose lead has one of the categories, with all their events.
     `progress` shows in a notebook or on a terminal. Other keywords are detection settings, such as `detail`,
-    `dictionary` and `stop_words`.
+    `dictionary` and `stop_words`, or fields of `ReadOptions`, such as `text_field`.
     """
-    chosen, wanted = settings_of(tick, settings), chosen_categories(categories)
+    chosen, reading = settings_of(tick, reading, settings)
+    wanted = chosen_categories(categories)
     source = open_posts(posts, reading)
     runner = Runner(source, Run(chosen))
     runner.prepare()

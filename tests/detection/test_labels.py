@@ -84,7 +84,8 @@ def homes_in(found):
 )
 def test_each_row_has_the_event_of_its_post(container, ids, index, blanks, repeats, shuffle):
     rows = [row_of(post, IDS[ids](place)) for place, post in enumerate(POSTS)]
-    rows += [rows[place] for place in repeats]
+    # A copy that has no id is a post of its own, and may be chatter although its original is not.
+    rows += [rows[place] for place in repeats if rows[place]["id"] is not None]
     for number, blank in enumerate(blanks):
         rows.insert(number * 37 % len(rows), rows[number] | {"text": blank})
     if shuffle is not None:
@@ -125,6 +126,53 @@ def test_the_column_goes_by_position_whatever_the_index():
     frame["event"] = (found := rosewire.detect(frame, tick=TICK)).labels
     assert frame["event"].value_counts().to_dict() == {event.id: event.size for event in found}
     assert frame.dropna()["id"].str.startswith("plant").all()
+
+
+FRAME = pandas.DataFrame([row_of(post, post.id) for post in reversed(POSTS)])
+UNNAMED = FRAME.rename(columns={"time": "wann"})
+SPARE = pandas.Series(range(len(FRAME)), name="spare")
+
+
+@pytest.mark.parametrize(
+    "posts",
+    [
+        {"text": FRAME["text"].tolist(), "time": FRAME["time"]},
+        FRAME.set_index("time")["text"],
+        list(FRAME.itertuples()),
+        [row for _, row in FRAME.iterrows()],
+        FRAME.assign(time=FRAME["time"].dt.tz_localize(None).dt.to_period("ms")),
+        FRAME.assign(expires=np.full(len(FRAME), "12000-01-01", "datetime64[s]")),
+        pandas.concat([UNNAMED, SPARE, SPARE], axis="columns"),
+    ],
+    ids=["columns", "series", "itertuples", "iterrows", "periods", "a far date", "a name twice"],
+)
+def test_other_shapes_of_a_frame_keep_their_times_and_labels(posts):
+    found, expected = rosewire.detect(posts, tick=TICK), rosewire.detect(FRAME, tick=TICK)
+    assert found.labels == expected.labels
+    assert [event.first_time for event in found] == [event.first_time for event in expected] != []
+
+
+def test_columns_of_different_lengths_are_refused():
+    with pytest.raises(UserError, match="differ in length"):
+        rosewire.detect({"text": ["a", "b"], "time": [POSTS[0].time]})
+
+
+def test_one_row_of_a_frame_is_one_post_and_a_column_is_many():
+    detector = Detector()
+    detector.add(FRAME.astype(str).iloc[0])
+    detector.add(next(FRAME[1:].itertuples()))
+    detector.add(FRAME.set_index("id")["text"][2:4])
+    assert list(detector.result().assignments) == [*FRAME["id"][:2], "3", "4"]
+
+
+def test_a_column_is_named_by_a_keyword_and_a_result_without_times_says_so():
+    frame = FRAME.rename(columns={"text": "answer"}).assign(text="no")
+    found = rosewire.detect(frame, text_field="answer", tick=TICK)
+    assert found.labels == rosewire.detect(FRAME, tick=TICK).labels
+    assert "without times" not in repr(found)
+    assert "without times" in repr(rosewire.detect(FRAME, time_field=""))
+    with pytest.raises(UserError, match="timestamps: there is no such setting"):
+        Detector(text_field="answer", timestamps=[])
 
 
 def test_a_notice_rubbish_and_a_bad_time_are_rows_without_a_label():

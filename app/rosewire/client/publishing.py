@@ -1,17 +1,16 @@
 """Publishing posts to Kafka."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 from rosewire.client.addressing import Kafka, settings_of
 from rosewire.errors import UserError
-from rosewire.post import Post
 from rosewire.readers.frames import frame_reader
 from rosewire.readers.intake import Intake
 from rosewire.readers.limits import CHUNK_POSTS
-from rosewire.readers.objects import PostLike, read_all
+from rosewire.readers.objects import PostLike, as_many, read_all
 from rosewire_shared.closable import Closable
 from rosewire_shared.messages.feed import MAX_NAME_CHARACTERS, NO_TIME, Feed
 from rosewire_shared.messages.references import set_references
@@ -88,6 +87,6 @@ def _in_parts(posts: Any) -> Iterator[Any]:
     if frame_reader(posts):
         yield posts
         return
-    remaining = iter([posts] if isinstance(posts, Post | Mapping | str) else posts)
+    remaining = iter(as_many(posts))
     while some := list(islice(remaining, CHUNK_POSTS)):
         yield some

@@ -3,7 +3,7 @@
 import io
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
@@ -20,10 +20,9 @@ from rosewire.engine.stored import PIPELINE_SNAPSHOT, REMEMBERED_POSTS, pack_che
 from rosewire.errors import UserError
 from rosewire.outputs.progress import Progress
 from rosewire.outputs.resume_file import read_run_to_continue
-from rosewire.post import Post
 from rosewire.readers import ReadOptions, to_feed
 from rosewire.readers.limits import CHUNK_POSTS
-from rosewire.readers.objects import PostLike
+from rosewire.readers.objects import PostLike, as_many
 from rosewire.results import Development, Event, development_record, event_record, to_development, to_event
 from rosewire_shared.messages.feed import Feed
 from rosewire_shared.messages.notices import REMEMBERED_MARKS
@@ -41,7 +40,7 @@ class Detector:
     """Takes posts as they come, and answers with what each closed tick brought.
 
     An event comes again whenever it changes, under the same id. `result` gives all that it has found among the
-    last `remember` posts or more, or among all of them if that is None. Other keywords are detection settings.
+    last `remember` posts or more, or among all of them if that is None. Other keywords are as for `detect`.
     """
 
     def __init__(
@@ -55,9 +54,10 @@ class Detector:
     ) -> None:
         if not (remember is None or (isinstance(remember, int) and remember >= 0)):
             raise UserError(f"remember must be a number of posts or None, and not {remember!r}")
-        self._reading, self._remember, self._shows_progress = reading, remember, progress
+        chosen, self._reading = settings_of(tick, reading, settings)
+        self._remember, self._shows_progress = remember, progress
         self._aliases, self._journal = Aliases(), Journal(most_marks=REMEMBERED_MARKS)
-        self._pipeline = Pipeline(settings_of(tick, settings))
+        self._pipeline = Pipeline(chosen)
         self._next_row = 1
         self._kept = remember or 0  # How many posts the journal had after it was last cut.
 
@@ -69,10 +69,9 @@ class Detector:
 
         If any cannot be taken, it raises UserError and takes none. An event that quoted a deleted post comes again.
         """
-        many = [posts] if isinstance(posts, str | Post | Mapping) else posts
         batcher, rows = self._pipeline.batcher, list[Rows]()
         feed = to_feed(
-            many,
+            as_many(posts),
             self._reading,
             self._next_row,
             aliases=self._aliases,
@@ -133,7 +132,8 @@ class Detector:
             journal.getvalue(),
             self._remember,
         )
-        draft = Path(f"{os.fspath(path)}.partial")
+        path = Path(path).expanduser()
+        draft = Path(f"{path}.partial")
         with draft.open("wb") as file:
             file.write(snapshot)
             file.flush()
@@ -145,7 +145,7 @@ class Detector:
         cls, path: str | os.PathLike[str], reading: ReadOptions = ReadOptions(), *, progress: bool = True
     ) -> Self:
         """Go on from `save`, or from a folder of results, with the same settings and results as an unbroken run."""
-        path, journal = Path(path), Journal(most_marks=REMEMBERED_MARKS)
+        path, journal = Path(path).expanduser(), Journal(most_marks=REMEMBERED_MARKS)
         try:
             is_folder = path.is_dir()
             data = (

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self, overload
 
@@ -159,10 +160,13 @@ class Detection:
         )
 
     def _summary(self) -> str:
+        is_untimed = self.events and not any(event.first_time for event in self)
         return (
             f"{counted(len(self), 'event')} in {counted(len(self.stories), 'story', 'stories')}, "
             f"from {counted(len(self.assignments), 'post')}"
+            + (" without times" if is_untimed else "")
             + (f"; {self.skipped:,} skipped" if self.skipped else "")
+            + ("; see .problems" if self.problems else "")
         )
 
     def __repr__(self) -> str:
@@ -195,7 +199,7 @@ def _text(text: object) -> str:
     return string(text)
 
 
-def _checked(limit: int) -> int:
-    if not isinstance(limit, int) or limit < 1:
+def _checked(limit: object) -> int:
+    if not isinstance(limit, Integral) or int(limit) < 1:
         raise UserError(f"limit must be a whole number of 1 or more, and not {limit!r}")
-    return limit
+    return int(limit)

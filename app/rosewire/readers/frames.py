@@ -26,8 +26,13 @@ def library_of(source: object) -> Literal["pandas", "polars"] | None:
 
 
 def frame_reader(source: Any) -> Callable[[RecordReader], Iterator[ReadBatch]] | None:
-    """Returns a function that reads the source, or None if it is no frame. A series is read as a list."""
+    """Returns a function that reads the source, or None if it is no frame.
+
+    A series is read as a list, unless its index has the times.
+    """
     library = library_of(source)
+    if library == "pandas" and source.ndim == 1 and source.index.dtype.kind == "M":
+        source = source.to_frame("text")
     if library is None or isinstance(source, sys.modules[library].Series):
         return None
     return partial(_read_polars, source.lazy()) if library == "polars" else partial(_read_pandas, source)
@@ -55,19 +60,17 @@ def _read_polars(frame: Any, reader: RecordReader) -> Iterator[ReadBatch]:
 
 
 def _read_pandas(frame: Any, reader: RecordReader) -> Iterator[ReadBatch]:
-    import pandas
-
-    if isinstance(frame.index, pandas.DatetimeIndex) and frame.index.name is None:
+    if frame.index.dtype.kind == "M" and frame.index.name is None:
         frame = frame.rename_axis("time")
     frame = frame.set_axis(list(map(str, frame.columns)), axis="columns")
     for level, name in enumerate(frame.index.names):
         if name is not None and str(name) not in frame.columns:
             frame = frame.assign(**{str(name): frame.index.get_level_values(level)})
     fields, names = _wanted(list(dict.fromkeys(frame.columns)), reader)
-    if (is_spare := frame.columns.duplicated() & frame.columns.isin(fields.references)).any():
-        frame = frame.loc[:, ~is_spare]
-    if not frame[names].columns.is_unique:
-        raise UnclearInputError("two columns that are needed have the same name")
+    if (is_second := frame.columns.duplicated()).any():
+        if set(frame.columns[is_second]) & (set(fields) - set(fields.references)):
+            raise UnclearInputError("two columns that are needed have the same name")
+        frame = frame.loc[:, ~is_second]
     parts = (frame.iloc[start : start + CHUNK_POSTS] for start in range(0, len(frame), CHUNK_POSTS))
     return _read_parts(
         ({name: _pandas_values(part[name]) for name in names} for part in parts), fields, reader
@@ -75,11 +78,22 @@ def _read_pandas(frame: Any, reader: RecordReader) -> Iterator[ReadBatch]:
 
 
 def _pandas_values(series: Any) -> list[Any]:
-    values = series.dt.to_pydatetime() if series.dtype.kind == "M" else series.astype(object)
+    values = _plain_objects(series)
     return [
         None if missing else value
         for value, missing in zip(values.tolist(), series.isna().tolist(), strict=True)
     ]
+
+
+def _plain_objects(series: Any) -> Any:
+    if isinstance(series.dtype, sys.modules["pandas"].PeriodDtype):
+        series = series.dt.to_timestamp()
+    if series.dtype.kind != "M":
+        return series.astype(object)
+    try:
+        return series.dt.to_pydatetime()
+    except ValueError:  # It has Arrow's dates, or years that Python cannot hold.
+        return series.astype(str)
 
 
 def _wanted(names: list[str], reader: RecordReader) -> tuple[Fields, list[str]]:

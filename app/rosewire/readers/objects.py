@@ -9,7 +9,7 @@ from typing import Any
 from rosewire.errors import UserError
 from rosewire.post import Post
 from rosewire.readers.first_look import after_first_look
-from rosewire.readers.frames import frame_reader
+from rosewire.readers.frames import frame_reader, library_of
 from rosewire.readers.inputs import of_rows
 from rosewire.readers.intake import Intake
 from rosewire.readers.limits import CHUNK_POSTS
@@ -17,12 +17,44 @@ from rosewire_shared.messages.feed import Feed
 from rosewire_shared.messages.references import References
 from rosewire_shared.records.aliases import Aliases
 from rosewire_shared.records.columns import join
+from rosewire_shared.records.fields import best_named
 from rosewire_shared.records.options import ReadOptions, UnclearInputError
 from rosewire_shared.records.read_batch import ReadBatch
 from rosewire_shared.records.reader import RecordReader
 from rosewire_shared.records.statuses import PlatformStatus
 
 PostLike = Post | Mapping[str, Any] | str
+# A longer pandas series is a column of texts, whatever its index has.
+_MOST_FIELDS = 500
+
+
+def as_many(posts: Any) -> Any:
+    """Gives posts as a frame or an iterable, whether they are one post, a mapping of columns, or many already."""
+    if isinstance(posts, Mapping) and (rows := _rows_of_columns(posts)):
+        return rows
+    return [posts] if isinstance(posts, str | Post | Mapping) or _row_fields(posts) else posts
+
+
+def _rows_of_columns(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Turns `{"text": texts, "time": times}` into rows. Any other mapping gives none."""
+    are_columns = (isinstance(each, list | tuple) or getattr(each, "shape", ()) for each in columns.values())
+    if not (_names_a_text(columns) and all(are_columns)):
+        return []
+    if len(set(map(len, columns.values()))) > 1:
+        raise UserError("the columns differ in length")
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _row_fields(row: Any) -> Mapping[str, Any] | None:
+    """Gives the fields of a named tuple, or of a pandas row, as `itertuples` and `iterrows` make them."""
+    if isinstance(row, tuple):
+        return row._asdict() if hasattr(row, "_asdict") else None
+    is_row = library_of(row) == "pandas" and row.ndim == 1 and len(row) <= _MOST_FIELDS
+    return dict(row.items()) if is_row and _names_a_text(row.index) else None
+
+
+def _names_a_text(names: Iterable[Any]) -> bool:
+    return bool(best_named("text", tuple(names)))
 
 
 def read_objects(posts: Iterable[PostLike], reader: RecordReader) -> Iterator[ReadBatch]:
@@ -44,8 +76,10 @@ def _is_missing(value: object) -> bool:
 
 
 def _record(post: PostLike) -> Any:
+    if isinstance(post, dict | str):
+        return post
     if not isinstance(post, Post):
-        return post if isinstance(post, dict | str) or not _is_missing(post) else ""
+        return "" if _is_missing(post) else _row_fields(post) or post
     record = {
         "id": post.id,
         "text": post.text,

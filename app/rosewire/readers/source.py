@@ -1,7 +1,7 @@
 """Joins all of a command's input into one source of feeds."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,6 @@ from typing import Any, Self
 import numpy as np
 
 from rosewire.errors import UserError
-from rosewire.post import Post
 from rosewire.readers.editions import LatestEditions
 from rosewire.readers.files import file_inputs
 from rosewire.readers.finding import STANDARD_INPUT
@@ -19,7 +18,7 @@ from rosewire.readers.frames import frame_reader
 from rosewire.readers.inputs import PostInput, Skips
 from rosewire.readers.intake import Intake, NoticeFile, number_posts
 from rosewire.readers.live import paced
-from rosewire.readers.objects import read_objects
+from rosewire.readers.objects import as_many, read_objects
 from rosewire.readers.ordering import TimeSorter
 from rosewire.readers.shared_ids import AllIds, RecentIds
 from rosewire.readers.understanding import Understanding
@@ -186,8 +185,7 @@ def open_posts(sources: Any, options: ReadOptions = ReadOptions()) -> PostSource
     """
     if isinstance(sources, str | os.PathLike):
         sources = [Path(sources)]
-    if isinstance(sources, Post | Mapping):
-        sources = [sources]
+    sources = as_many(sources)
     if isinstance(sources, list | tuple) and sources and all(map(_is_path, sources)):
         paths = [Path(os.path.expanduser(source)) for source in sources]
         for path in paths:
