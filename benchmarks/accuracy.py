@@ -20,7 +20,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from comparison.data import Posts, file_of, load
-from comparison.methods import largest_story, score_events
+from comparison.methods import largest_story, score_events, without_borderline
 from comparison.tables import cell, print_table
 
 from rosewire.evaluation.agreement import Scores
@@ -105,15 +105,6 @@ SHARD_CHECKS = [
     ("noisy", "recall", "recall"),
     ("noisy", "precision", "precision"),
 ]
-
-
-def without_borderline(posts: Posts, run: Run) -> tuple[Posts, Run]:
-    """An event of mostly "borderline" posts counts neither way. In any other event, such a post is chatter."""
-    sizes = Counter(run.assignments.values())
-    unsure = Counter(run.assignments.get(post.id) for post in posts if post.label == "borderline")
-    events = [event for event in run.events if not 2 * unsure[event.id] >= sizes[event.id] > 0]
-    posts = [post._replace(label="") if post.label == "borderline" else post for post in posts]
-    return posts, run._replace(events=events)
 
 
 def score_categories(data: Path, name: str, run: Run, out: Path) -> float | None:

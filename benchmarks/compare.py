@@ -1,7 +1,7 @@
 """The default, the paper profile and the peers side by side, with the sweeps and the ablation.
 
     pip install -r benchmarks/requirements.txt
-    python benchmarks/compare.py DATA [--cache DIR] [--only PATTERN] [--redo PATTERN]
+    python benchmarks/compare.py DATA [--cache DIR] [--tables PATTERN] [--only PATTERN] [--redo PATTERN]
 
 Prints Markdown tables. Times are CPU seconds on one thread, from texts in memory to results, start-up aside.
 """
@@ -29,6 +29,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of labelled sets")
     parser.add_argument("--cache", type=Path, help="a folder in which to keep each result, and find it again")
     parser.add_argument("--only", default="", help="run only the methods whose names match")
+    parser.add_argument("--tables", default="", help="print only the tables whose titles match")
     parser.add_argument("--redo", default="(?!)", help="run those that match even if they are in the cache")
     options = parser.parse_args()
 
@@ -51,7 +52,7 @@ def main() -> None:
             ]
             yield [row.name, *cells]
 
-    for table in TABLES:
+    for table in (table for table in TABLES if re.search(options.tables, table.title)):
         if rows := [row for row in table.rows if re.search(options.only, row.name)]:
             print_table(table.title, ["", *(heading for heading, *_ in table.columns)], lines(table, rows))
 

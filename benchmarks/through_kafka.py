@@ -1,12 +1,14 @@
-"""The whole system under load, a JSON record a post: lag, delay, and each process's cost. Linux only.
+"""The whole system under load: lag, delay, and each process's cost. Linux only.
 
-    python benchmarks/through_kafka.py DATA_FOLDER [--rate 11400] [--seconds 300] [--burst 143199] [--throttle lda]
+    python benchmarks/through_kafka.py DATA [--rate 25000] [--seconds 300] [--records] [--burst N] [--throttle lda]
 
 The broker, the publisher, a subscriber and every service run on this machine, with the default settings. The
-posts are those of large_input.py, dated as they are sent. A burst is sent a third of the way in, on top of the rate.
+posts are those of large_input.py, dated as they are sent. A `Publisher` sends them in batches, unless --records asks
+for a JSON record a post. A burst is sent a third of the way in, on top of the rate.
 """
 
 import argparse
+import gc
 import json
 import multiprocessing
 import os
@@ -22,10 +24,11 @@ from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from large_input import endless_posts
 
-from rosewire.client import Event, Subscriber
+from rosewire.client import Event, Publisher, Subscriber
 from rosewire.cluster.broker import LocalBroker, free_port
 from rosewire_shared.runtime.kafka.connection import new_producer, open_admin
 from rosewire_shared.runtime.kafka.log_reader import LogReader
@@ -34,15 +37,33 @@ from rosewire_shared.runtime.stage import Channel
 from rosewire_shared.settings.root import Settings
 from rosewire_shared.v1.pipeline_pb2 import TermBatch
 
-SLICE_S = 0.05
+SLICE_S = 0.1
 REPORT_S = 5
+
+
+def record_sender(kafka):
+    producer = new_producer(kafka, 120_000)
+
+    def send(posts, is_last):
+        for post in posts:
+            partition = int(post["id"]) % kafka.feeds_partitions
+            producer.send("rosewire.feeds", msgspec.json.encode(post), partition=partition)
+        if is_last:
+            producer.flush()
+
+    return send
+
+
+def batch_sender(kafka):
+    publisher = Publisher(kafka)
+    return lambda posts, _: publisher.publish(posts)
 
 
 def publish(kafka, arguments, ready, go):
     total = int(arguments.rate * arguments.seconds) + arguments.burst
-    posts = islice(endless_posts(arguments.folder), total)
-    texts = [json.dumps(text, ensure_ascii=False).encode() for _, text in posts]
-    producer = new_producer(kafka, 120_000)
+    texts = [text for _, text in islice(endless_posts(arguments.folder), total)]
+    send = (record_sender if arguments.records else batch_sender)(kafka)
+    gc.freeze()
     ready.set()
     go.wait()
     sent, started = 0, time.monotonic()
@@ -52,12 +73,13 @@ def publish(kafka, arguments, ready, go):
             total, int(arguments.rate * elapsed_s) + arguments.burst * (elapsed_s > arguments.seconds / 3)
         )
         now_ms = time.time_ns() // 1_000_000
-        for number in range(sent, due):
-            value = b'{"id":"%d","time":%d,"text":%s}' % (number, now_ms, texts[number])
-            producer.send("rosewire.feeds", value, partition=number % kafka.feeds_partitions)
+        send(({"id": str(n), "time": now_ms, "text": texts[n]} for n in range(sent, due)), due == total)
+        if due - sent > arguments.burst > 0:
+            print(
+                f"the burst went out at {(due - sent) / (time.monotonic() - started - elapsed_s):,.0f} posts/s"
+            )
         sent = due
-        time.sleep(SLICE_S)
-    producer.flush()
+        time.sleep(max(started + elapsed_s + SLICE_S - time.monotonic(), 0))
     print(f"sent {sent:,} posts in {time.monotonic() - started:.1f} s", flush=True)
     ready.clear()
     time.sleep(3600)  # Stays to be measured.
@@ -133,8 +155,9 @@ def count_arrivals(kafka, posts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--rate", type=float, default=11_400)
+    parser.add_argument("--rate", type=float, default=25_000)
     parser.add_argument("--seconds", type=float, default=300)
+    parser.add_argument("--records", action="store_true", help="send each post as a JSON record of its own")
     parser.add_argument("--burst", type=int, default=0)
     parser.add_argument("--throttle", metavar="SERVICE", help="slow this service down while posts are sent")
     arguments = parser.parse_args()

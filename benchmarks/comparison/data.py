@@ -58,3 +58,7 @@ def tf_idf(posts: Posts):
 
 def true_count(posts: Posts) -> int:
     return len({post.label for post in posts})
+
+
+def is_mostly_chatter(posts: Posts) -> bool:
+    return 2 * sum(not post.label for post in posts) > len(posts)

@@ -65,8 +65,8 @@ def fit_tomotopy(posts: Posts, topics: int, alpha: float, weight: str = "IDF"):
     return model, [next(homes) if document else OUTLIER for document in documents]
 
 
-def tomotopy_lda(posts: Posts, alpha: float, weight: str):
-    return fit_tomotopy(posts, true_count(posts), alpha, weight)[1]
+def tomotopy_lda(posts: Posts, alpha: float, weight: str, surplus: int = 1):
+    return fit_tomotopy(posts, surplus * true_count(posts), alpha, weight)[1]
 
 
 def lda_with_tree(posts: Posts, surplus: float):
@@ -120,7 +120,7 @@ def _encoder(name: str):
     return SentenceTransformer(f"sentence-transformers/{name}", device="cpu")
 
 
-def bertopic(posts: Posts, encoder: str):
+def bertopic(posts: Posts, encoder: str, is_told: bool = True):
     """Runs BERTopic on the texts themselves, which its encoder is made for. k-means is the way to tell it K."""
     from bertopic import BERTopic
     from sklearn.cluster import KMeans
@@ -129,7 +129,7 @@ def bertopic(posts: Posts, encoder: str):
     model = BERTopic(
         embedding_model=_encoder(encoder),
         umap_model=UMAP(n_components=5, min_dist=0.0, metric="cosine", random_state=SEED),  # Its own, seeded.
-        hdbscan_model=KMeans(true_count(posts), n_init=10, random_state=SEED),
+        hdbscan_model=KMeans(true_count(posts), n_init=10, random_state=SEED) if is_told else None,
     )
     return model.fit_transform([" ".join(filter(_is_no_link, post.text.split())) for post in posts])[0]
 

@@ -9,13 +9,13 @@ import msgspec
 import numpy as np
 
 import rosewire
-from comparison.data import Posts, unlabelled
+from comparison.data import Posts, is_mostly_chatter, unlabelled
 from comparison.event_peers import OUTLIER
 from rosewire.api import detect_in
 from rosewire.engine.profiles import profile_for
 from rosewire.engine.tick_choice import with_tick_for
 from rosewire.evaluation.agreement import Scores, score_agreement
-from rosewire.evaluation.detection import score_detection
+from rosewire.evaluation.detection import LEAST_POSTS, score_detection
 from rosewire.evaluation.first_stories import Topic, score_first_stories, topics_of
 from rosewire.evaluation.labels import by_block
 from rosewire.evaluation.runs import Announcement, Answer, Run
@@ -40,6 +40,15 @@ def score_events(posts: Posts, run: Run) -> Scores:
     return score_agreement(posts, run.assignments) | score_detection(posts, run) | score_stories(posts, run)
 
 
+def without_borderline(posts: Posts, run: Run) -> tuple[Posts, Run]:
+    """An event of mostly "borderline" posts counts neither way. In any other event, such a post is chatter."""
+    sizes = Counter(run.assignments.values())
+    unsure = Counter(run.assignments.get(post.id) for post in posts if post.label == "borderline")
+    events = [event for event in run.events if not 2 * unsure[event.id] >= sizes[event.id] > 0]
+    posts = [post._replace(label="") if post.label == "borderline" else post for post in posts]
+    return posts, run._replace(events=events)
+
+
 def largest_story(posts: Posts, run: Run) -> tuple[str | None, float]:
     """Gives the lead of the story with the most labelled posts, and its share of them."""
     stories = as_stories(run).assignments
@@ -57,7 +66,7 @@ def rosewire_events(new_profile=profile_for, **settings) -> Method:
         found, cost = _timed(detect, unlabelled(posts))
         events = msgspec.convert(found.events + found.merged, list[Announcement], from_attributes=True)
         run = Run(found.assignments, events)
-        return score_events(posts, run) | cost | {"kept": largest_story(posts, run)[1]}
+        return score_events(*without_borderline(posts, run)) | cost | {"kept": largest_story(posts, run)[1]}
 
     return method
 
@@ -74,12 +83,20 @@ def peer_events(cluster, *settings: dict) -> Method:
 
     def attempt(posts: Posts, setting: dict) -> Scores:
         assignments, cost = _timed(lambda some: assign(some, setting), posts)
-        return score_agreement(posts, assignments) | cost | {"setting": setting}
+        # A peer has no notion of news, so each of its clusters that is large enough counts as announced.
+        sizes = Counter(filter(None, assignments.values()))
+        run = Run(assignments, [Announcement(each) for each, size in sizes.items() if size >= LEAST_POSTS])
+        scores = score_detection(*without_borderline(posts, run)) | score_agreement(posts, assignments)
+        stories = {"story_ami": scores["ami"], "story_ari": scores["ari"]}
+        return scores | stories | cost | {"setting": setting}
 
-    return lambda posts: max(
-        (attempt(posts, setting) for setting in settings or [{}]),
-        key=lambda scores: scores.get("block_ami", scores["ami"]),
-    )
+    def method(posts: Posts) -> Scores:
+        figure = "f_measure" if is_mostly_chatter(posts) else "block_ami" if posts[0].block else "ami"
+        return max(
+            (attempt(posts, setting) for setting in settings or [{}]), key=lambda scores: scores[figure]
+        )
+
+    return method
 
 
 def rosewire_developments(new_profile=profile_for, **settings) -> Method:

@@ -99,6 +99,24 @@ _EVENT_PEERS = [
         ("event2018", "weibo"),
     ),
 ]
+_MULTILINGUAL = {"encoder": "paraphrase-multilingual-MiniLM-L12-v2"}
+_STORY_SETS = ("crises", "articles-zh")
+_STORY_PEERS = [
+    *(row._replace(sets=_STORY_SETS) for row in _EVENT_PEERS if row.name in ("Single pass", "tomotopy LDA")),
+    Row(
+        "BERTopic, multilingual",
+        peer_events(event_peers.bertopic, _MULTILINGUAL, _MULTILINGUAL | {"is_told": False}),
+    ),
+]
+# Chatter needs clusters of its own, so the peers are allowed many more than there are events.
+_STREAM_PEERS = [
+    Row("Single pass", peer_events(event_peers.single_pass, *_each("threshold", 0.1, 0.2, 0.3))),
+    Row(
+        "tomotopy LDA",
+        peer_events(event_peers.tomotopy_lda, *(_TOMOTOPY[2] | each for each in _each("surplus", 1, 5))),
+    ),
+    Row("BERTopic", peer_events(event_peers.bertopic, {"encoder": "all-MiniLM-L6-v2", "is_told": False})),
+]
 _DEVELOPMENTS = [
     Row("Default", rosewire_developments()),
     Row("Default without the HDP's evidence", rosewire_developments(WithoutHdpEvidence)),
@@ -120,6 +138,20 @@ _DOMINATING = [Row(f"N = {terms}", _paper_hdp(dominating_terms=terms)) for terms
 
 TABLES = [
     Table("Events", _EVENT_COLUMNS, [_DEFAULT, Row("Paper profile (UMHE)", _paper_events()), *_EVENT_PEERS]),
+    Table(
+        "Stories",
+        [(f"{name}, AMI / ARI", name, ["story_ami", "story_ari"]) for name in _STORY_SETS],
+        [_DEFAULT, *_STORY_PEERS],
+    ),
+    Table(
+        "A raw stream",
+        [
+            ("stream-2015, precision / recall", "stream-2015", ["precision", "recall"]),
+            ("Events", "stream-2015", ["events"]),
+            ("CPU s", "stream-2015", ["cpu"]),
+        ],
+        [_DEFAULT, *_STREAM_PEERS],
+    ),
     Table("Developments", _DEVELOPMENT_COLUMNS, _DEVELOPMENTS),
     Table("Ablation", _EVENT_COLUMNS, [_DEFAULT, *_ABLATION]),
     Table("Ablation of stories", _STORY_COLUMNS, [_DEFAULT, *_STORY_ABLATION]),

@@ -140,6 +140,9 @@ def test_a_name_counts_once_a_text_and_only_in_its_lead():
         ({"New phone": 500, "New phone, says Tokyo": 5}, None),
         ({"So says Ferguson": 50, "I believe in Ferguson": 10}, None),
         ({"So sad": 5}, None),
+        ({"Fire in Cambridge": 20}, None),
+        ({"Fire in Cambridge": 20, "Fire in Massachusetts": 2}, "Cambridge US"),
+        ({"Fire in Birmingham": 20}, "Birmingham GB"),
     ],
 )
 def test_an_event_gets_the_most_exact_place_that_its_posts_support(counts, expected):

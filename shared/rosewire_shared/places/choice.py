@@ -22,7 +22,7 @@ _CANDIDATES = 16  # Only the heaviest places, and what they lie in, can win.
 
 def place_of(gazetteer: Gazetteer, mentions: Array, posts: float) -> event_pb2.Place | None:
     """Gives the most exact place that the summed mentions of so many posts support, or None."""
-    settled = settle(gazetteer, WordRows(np.array([0, len(mentions)]), mentions)).words
+    settled = settle(gazetteer, WordRows(np.array([0, len(mentions)]), mentions), _LEAD).words
     number = _choose(gazetteer.places, settled, float(posts))
     return None if number == ABSENT else described(gazetteer, number)
 

@@ -26,49 +26,52 @@ _IN_COUNTRY = 50.0  # One is the other's country.
 _SAME_COUNTRY = 5.0
 
 
-def settle(gazetteer: Gazetteer, mentions: WordRows) -> WordRows:
+def settle(gazetteer: Gazetteer, mentions: WordRows, least_lead: float = 0.0) -> WordRows:
     """Turns rows of summed mentions, heaviest first, into rows of place numbers, heaviest first.
 
     A place's weight is that of all its names, less for a doubtful one that no other bears out.
-    Terms that are no names are passed over.
+    Terms that are no names are passed over. So is a name whose country is not `least_lead` times as likely as
+    all others together.
     """
     offsets, words = np.zeros(len(mentions.offsets), np.int64), np.zeros(len(mentions.words), WORD)
-    _settle_rows(gazetteer, mentions.offsets, mentions.words, offsets, words)
+    _settle_rows(gazetteer, mentions.offsets, mentions.words, least_lead, offsets, words)
     return WordRows(offsets, words[: offsets[-1]])
 
 
 @kernel
 def _settle_rows(
-    gazetteer: Gazetteer, offsets: Array, words: Array, new_offsets: Array, settled: Array
+    gazetteer: Gazetteer, offsets: Array, words: Array, least_lead: float, new_offsets: Array, settled: Array
 ) -> None:
     names, weights = np.empty(len(words), np.int64), np.empty(len(words), np.float64)
     for row in range(len(offsets) - 1):
-        count = 0
+        count = most_readings = 0
         for word in words[offsets[row] : offsets[row + 1]]:
             name = name_of(gazetteer, word.term)
             if name != ABSENT and word.weight > 0 and len(readings_of(gazetteer, name)):
                 names[count], weights[count] = name, word.weight
-                count += 1
-        places, found = settled[new_offsets[row] :], 0
+                count, most_readings = count + 1, max(most_readings, len(readings_of(gazetteer, name)))
+        places, found, scores = settled[new_offsets[row] :], 0, np.empty(most_readings)
         for index in range(count):
-            place, weight = _likeliest(
-                gazetteer, names[index], weights[index], names[: min(count, _WITNESSES)], weights
+            witnesses = names[: min(count, _WITNESSES)]
+            place, weight, sureness = _likeliest(
+                gazetteer, names[index], weights[index], witnesses, weights, scores
             )
-            found = _add(places, found, place, weight)
+            if sureness >= least_lead * (1 - sureness):
+                found = _add(places, found, place, weight)
         new_offsets[row + 1] = new_offsets[row] + found
 
 
 @inner_kernel
 def _likeliest(
-    gazetteer: Gazetteer, name: int, weight: float, witnesses: Array, weights: Array
-) -> tuple[int, float]:
-    """Gives the place that a name stands for, and the weight that it deserves."""
+    gazetteer: Gazetteer, name: int, weight: float, witnesses: Array, weights: Array, scores: Array
+) -> tuple[int, float, float]:
+    """Gives the place that a name stands for, the weight that it deserves, and how sure its country is."""
     positions, is_doubtful = (
         readings_of(gazetteer, name),
         max(gazetteer.names[name].chances) < _DOUBTFUL * CERTAIN,
     )
     best, best_score, best_company, full_say = 0, -1.0, 0.0, max(weight, _LEAST_SAY * weights[0])
-    for position in positions:
+    for rank, position in enumerate(positions):
         reading, support, company = gazetteer.readings[position], 1.0, 0.0
         for index in range(len(witnesses) if is_doubtful or len(positions) > 1 else 0):
             if witnesses[index] != name:
@@ -77,9 +80,18 @@ def _likeliest(
                     relation = _relation(gazetteer.places, reading.place, other.place)
                     support += min(weights[index] / full_say, 1.0) * other.share / WHOLE_SHARE * relation
                     company += weights[index] * other.share / WHOLE_SHARE * (relation > 0)
-        if support * reading.share > best_score:
-            best, best_score, best_company = reading.place, support * reading.share, company
-    return int(best), weight * _ALONE if is_doubtful and best_company < _COMPANY * weight else weight
+        scores[rank] = support * reading.share
+        if scores[rank] > best_score:
+            best, best_score, best_company = reading.place, scores[rank], company
+    at_home = total = 1e-12
+    for rank, position in enumerate(positions):
+        country = gazetteer.places[gazetteer.readings[position].place].country
+        at_home, total = (
+            at_home + scores[rank] * (country == gazetteer.places[best].country),
+            total + scores[rank],
+        )
+    is_alone = is_doubtful and best_company < _COMPANY * weight
+    return int(best), weight * _ALONE if is_alone else weight, at_home / total
 
 
 @inner_kernel
