@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
 
-from comparison.data import Posts, file_of, load
+from comparison.data import file_of, load
 from comparison.methods import largest_story, score_events, without_borderline
 from comparison.tables import cell, print_table
 
