@@ -1,18 +1,15 @@
 """A command on a disk that takes no more."""
 
-import os
-import resource
 import subprocess
 import sys
-from functools import partial
+
+# The child sets its own limit, since gRPC's threads make `preexec_fn` unsafe.
+_LIMITED = (
+    "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, ({0}, {0})); from rosewire.cli import main; main()"
+)
 
 
 def run_with_room(room, *arguments):
-    """Runs `rosewire` where no file can grow past `room` bytes."""
-    return subprocess.run(
-        [sys.executable, "-m", "rosewire", *arguments],
-        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # Python would keep bytecode that was cut short.
-        preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room)),
-        capture_output=True,
-        text=True,
-    )
+    """Runs `rosewire` where no file can grow past `room` bytes. -B spares it bytecode that was cut short."""
+    command = [sys.executable, "-B", "-c", _LIMITED.format(room), *arguments]
+    return subprocess.run(command, capture_output=True, text=True)

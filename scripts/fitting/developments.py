@@ -106,12 +106,12 @@ def replay(crawl: Crawl, editor, joining_odds: float = JOINING_ODDS) -> Replay:
         return {number for number, fact in enumerate(crawl.facts) if fact.is_told_by(text, time_ms)}
 
     class Noting(StoryModel):
-        def _is_news(self, aspect, slot):
+        def _is_news(self, aspect, slot, latest):
             facts = facts_in(self._posts[slot][1], self._memory.posts["time_ms"][slot])
             appraised.append(
                 (appraise(self._memory, aspect, slot), min(facts - told, default=None), bool(facts))
             )
-            is_news = super()._is_news(aspect, slot)
+            is_news = super()._is_news(aspect, slot, latest)
             told.update(facts if is_news else ())
             return is_news
 
@@ -137,7 +137,7 @@ def replay(crawl: Crawl, editor, joining_odds: float = JOINING_ODDS) -> Replay:
 
 
 class _FirstGuess:
-    def would_tell(self, appraisal: Appraisal) -> bool:
+    def would_tell(self, appraisal: Appraisal, is_legible: bool) -> bool:
         return appraisal.prominence > -3.5 and appraisal.telling > 0.8 and appraisal.haste < 4
 
 

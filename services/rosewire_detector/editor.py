@@ -32,8 +32,9 @@ class Editor(NamedTuple):
     sweeping_voices: float = 8.0
     sweeping_share: float = 0.1
 
-    def would_tell(self, appraisal: Appraisal) -> bool:
-        is_no_opening = appraisal.opening and appraisal.report < self.least_opening_report
+    def would_tell(self, appraisal: Appraisal, is_legible: bool) -> bool:
+        """Without `is_legible`, the aspect is in a language in which reports cannot be told from prayers."""
+        is_no_opening = is_legible and appraisal.opening and appraisal.report < self.least_opening_report
         if appraisal.plainness < self.least_plainness or is_no_opening:
             return False
         voices = round(math.exp(appraisal.voices))

@@ -17,6 +17,7 @@ from rosewire_shared.messages.references import read_references, set_references
 from rosewire_shared.messages.rows import ROW, TOKEN
 from rosewire_shared.runtime.snapshot import State
 from rosewire_shared.text.characters import hash_texts
+from rosewire_shared.text.lexicon import UNLISTED_ZIPF
 from rosewire_shared.text.whole_words import whole_words
 from rosewire_shared.v1.event_pb2 import Development, Figure
 from rosewire_shared.v1.post_pb2 import Posts
@@ -88,18 +89,20 @@ class StoryModel:
             self._posts.update(zip(slots[start:done].tolist(), written, strict=False))
             if due == NONE and done < len(rows):
                 self._memory = with_room(self._memory)
-            elif (
-                due != NONE and (slot := first_to_say(self._memory, due)) != NONE and self._is_news(due, slot)
-            ):
-                developments.append(self._development(due, slot))
+            elif due != NONE and (slot := first_to_say(self._memory, due)) != NONE:
+                latest = tokens[offset - int(rows["tokens"][done - 1]) : offset]
+                if self._is_news(due, slot, latest):
+                    developments.append(self._development(due, slot))
         self._posts.pop(NONE, None)
         return Scored(scores, developments)
 
-    def _is_news(self, aspect: int, slot: int) -> bool:
+    def _is_news(self, aspect: int, slot: int, latest: Array) -> bool:
+        """`latest` are the tokens of the aspect's latest post."""
         post_id, text, *_ = self._posts[slot]
         if not (self._editor and text) or post_id in self._shown:
             return False
-        return self._editor.would_tell(appraise(self._memory, aspect, slot))
+        is_legible = 2 * np.count_nonzero(latest["zipf"] > UNLISTED_ZIPF) >= len(latest)
+        return self._editor.would_tell(appraise(self._memory, aspect, slot), is_legible)
 
     def _development(self, aspect: int, slot: int) -> Development:
         spans, support = announce(self._memory, aspect, slot), self._memory.aspects["voices"][aspect]

@@ -22,6 +22,7 @@ from rosewire_shared.durations import DAY_MS, HOUR_MS
 from rosewire_shared.messages.categories import category_of
 from rosewire_shared.messages.rows import FOLLOWER, UNTIMED
 from rosewire_shared.runtime.stage import Channel
+from rosewire_shared.text.lexicon import UNLISTED_ZIPF
 from rosewire_shared.v1.event_pb2 import EventPosts, Figure
 
 START = "ferry aground oban"
@@ -95,6 +96,13 @@ def test_prayers_are_no_development_however_many_say_them():
     prayers = saying("thoughts prayers everyone aboard", 60)
     assert len(told(OPENING + prayers)) == 2
     assert len(told(OPENING + prayers, reports=[0.8] * len(OPENING) + [0.02] * 60)) == 1
+
+
+def test_prayers_open_no_timeline_but_a_language_without_word_lists_gets_one():
+    posts = posts_of(saying("thoughts prayers everyone aboard", 20), reports=[0.02] * 20)
+    assert announced(new_stage(), message(posts)) == []
+    posts.tokens["zipf"] = UNLISTED_ZIPF
+    assert len(announced(new_stage(), message(posts))) == 1
 
 
 def test_bare_replies_are_no_development():
