@@ -9,7 +9,7 @@ import re
 import sqlite3
 import zlib
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 
 import msgspec
 
@@ -132,9 +132,8 @@ def _table(
     analyser: Analyser, alphabet: _Alphabet, written: set[str], languages: Sequence[str]
 ) -> dict[str, object]:
     """Gathers spellings by the pieces that each stands for as a query, and lists the doubtful ones."""
-    listed = written | common_words()
-    likely = likely_spellings(written, languages, alphabet)
-    spellings = sorted(each for each in listed.union(likely) if not _PIECED_RUN.search(each))
+    listed = written.union(common_words(), likely_spellings(written, languages, alphabet))
+    spellings = sorted(filterfalse(_PIECED_RUN.search, listed))
     groups: dict[tuple[str, ...], list[str]] = {}
     doubtful = []
     for spelling, wanted in zip(spellings, wanted_by(spellings, analyser.words_of, languages), strict=True):

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-import rjieba
-
 from rosewire_gateway.errors import InvalidRequestError
 from rosewire_gateway.queries.stop_words import CERTAIN, DOUBTFUL, main_languages, standings
 from rosewire_gateway.queries.store import StoreReading
@@ -20,6 +18,7 @@ from rosewire_gateway.store.documents import UNSPACED_RUN, spell_terms
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.messages.rows import LANGUAGES, PART
 from rosewire_shared.text.characters import spell
+from rosewire_shared.text.chinese import quick_cut
 from rosewire_shared.text.plain import plain_texts
 from rosewire_shared.text.scanner import FROM_DICTIONARY
 from rosewire_shared.text.words import Words
@@ -123,7 +122,7 @@ def _meant_abbreviations(query: str) -> list[str]:
 def _unspaced_phrases(run: str, words: dict[str, int]) -> list[tuple[str, int]]:
     """Rates the phrases of a run of Chinese or Japanese, given the standings of the analyser's words."""
     # Here even stop words are indexed, so only the single characters among them are let go.
-    kept = [word for word in rjieba.cut(run) if len(word) > 1]
+    kept = [word for word in quick_cut(run) if len(word) > 1]
     kept += [word for word, standing in words.items() if standing == CERTAIN and word in run]
     if any(len(word) > 1 for word in kept):
         return [(" ".join(word), CERTAIN) for word in kept]
