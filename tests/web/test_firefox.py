@@ -88,6 +88,21 @@ def test_a_story_opens_loads_its_posts_and_is_left_again(firefox, address):
     expect_stories(firefox, RANKED[:2])
 
 
+def test_the_map_zooms_filters_the_list_and_opens_a_story(firefox, address_of):
+    venice = {"name": "Venice", "country": "IT", "lat": 45.4, "lon": 12.3}
+    beijing = {"name": "Beijing", "country": "CN", "lat": 39.9, "lon": 116.4}
+    firefox.open(address_of([*told("flood", FLOOD, 2, place=venice), *told("quake", QUAKE, place=beijing)]))
+    expect_stories(firefox, RANKED[:2])
+    firefox.click("button", "Zoom in")
+    firefox.click("button", "Zoom in")
+    expect_stories(firefox, RANKED[:1])
+    firefox.click("button", "Whole world")
+    expect_stories(firefox, RANKED[:2])
+    # The focus is now on the map, and the next stops are its marks.
+    firefox.type(TAB * 2 + ENTER)
+    expect_headline(firefox, QUAKE[0].text)
+
+
 def test_a_live_page_follows_the_news(firefox, tmp_path):
     with LiveGateway(tmp_path) as gateway:
         firefox.open(gateway.server.url)

@@ -1,5 +1,5 @@
 // A map of the world with a mark for each story that has a place. It needs no tiles and no network.
-import { button, fill, html, onWidth, quoted, svg } from "./dom.js";
+import { button, html, onWidth, patch, quoted, svg } from "./dom.js";
 import { formatNumber } from "./format.js";
 import { pointerPlace, tooltip } from "./tooltip.js";
 import { listenForGestures } from "./world-gestures.js";
@@ -20,6 +20,7 @@ export class WorldMap {
   #view = null;
   #isMoving = false;
   #tip = tooltip();
+  #tipped = [];
   #outline = svg(
     "g",
     { "aria-hidden": "true" },
@@ -42,7 +43,9 @@ export class WorldMap {
   constructor({ onArea }) {
     this.#onArea = onArea;
     const zoom = (sign, label, factor) =>
-      button(sign, () => this.#step((view) => view.zoomed(factor)), { "aria-label": label });
+      button(sign, () => this.#step((view) => view.zoomed(factor, ...this.#middlemostMark(view))), {
+        "aria-label": label,
+      });
     const buttons = [zoom("+", "Zoom in", 2), zoom("−", "Zoom out", 1 / 2), this.#whole];
     this.element = html(
       "div",
@@ -70,8 +73,16 @@ export class WorldMap {
     this.#paint();
   }
 
+  // The buttons zoom about this pixel, as the middle of the map may be empty sea.
+  #middlemostMark(view) {
+    const distance = ({ x, y }) => Math.hypot(x - view.width / 2, y - view.height / 2);
+    const [nearest] = pilesOf(this.#points, view).sort((a, b) => distance(a) - distance(b));
+    return nearest ? [nearest.x, nearest.y] : [];
+  }
+
   #move(change) {
     this.#isMoving = true;
+    this.#tip.hide();
     this.#view = change(this.#view);
     this.#paint();
   }
@@ -94,12 +105,14 @@ export class WorldMap {
     this.element.classList.toggle("zoomed", !view.isWhole);
     const focused = this.element.contains(document.activeElement) ? document.activeElement : null;
     this.#whole.hidden = view.isWhole;
-    this.#tip.hide();
     const piles = pilesOf(this.#points, view);
     const marks = piles.map((pile, rank) => this.#mark(pile, rank, this.#points[0].size));
-    fill(this.#marks, marks);
+    patch(this.#marks, marks);
+    // A tip stays through news while its titles are on the map. One that has gone may quote a deleted post.
+    const titles = new Set(piles.flatMap(({ points }) => points.map(({ title }) => title)));
+    if (!this.#tipped.every((title) => titles.has(title))) this.#tip.hide();
     if (focused && (!focused.isConnected || focused.hidden)) {
-      const same = marks.find(({ dataset }) => dataset.id === focused.dataset.id);
+      const same = [...this.#marks.children].find(({ dataset }) => dataset.key === focused.dataset.key);
       (same ?? this.#surface).focus({ preventScroll: true });
     }
   }
@@ -118,7 +131,8 @@ export class WorldMap {
         }
       : { href: lead.href, "aria-label": lead.title };
     const showTip = ([left, top]) => {
-      const titles = points.slice(0, TITLES_IN_TIP).map(({ title }) => quoted("p", {}, title));
+      this.#tipped = points.slice(0, TITLES_IN_TIP).map(({ title }) => title);
+      const titles = this.#tipped.map((title) => quoted("p", {}, title));
       const more = points.length - titles.length;
       this.#tip.show(left, top, titles, more > 0 && html("p", {}, `and ${formatNumber(more)} more`));
     };
@@ -128,7 +142,7 @@ export class WorldMap {
         class: "world-mark",
         transform: `translate(${x} ${y})`,
         tabindex: rank < MARKS_IN_TAB_ORDER ? 0 : -1,
-        "data-id": lead.id,
+        "data-key": lead.id,
         onpointerenter: (pointer) => pointer.buttons || showTip(pointerPlace(pointer, this.element)),
         onpointerleave: this.#tip.hide,
         onfocus: () => showTip([x, y]),
