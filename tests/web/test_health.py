@@ -18,7 +18,7 @@ def pulse(*services):
         (
             pulse(("lda", "stalled", 9, "", START_MS + 60_000), ("mvbrt", "stalled", 9, "", START_MS)),
             "Needs attention",
-            "The lda and mvbrt services are stuck, and have done nothing since 14 Nov, 00:00.",
+            "The lda and mvbrt services are stuck, and have done nothing since 14 Nov 2023, 00:00.",
         ),
         (
             pulse(

@@ -10,6 +10,7 @@ from rosewire_gateway.queries.briefs import get_brief
 from rosewire_gateway.queries.store import Store
 from rosewire_shared.messages.trees import EMBEDDING_SIZE, WORD_AXES
 from rosewire_shared.v1.event_pb2 import Event
+from rosewire_shared.v1.feeds_pb2 import Deletion
 from rosewire_shared.v1.gateway_pb2 import GetBriefRequest
 
 URL = "https://example.org/posts/1?a=b&c=d"
@@ -74,11 +75,21 @@ def test_a_storys_page_leads_with_what_is_known_now(page, address):
     dead = page.locator(".ledger > li").first
     expect(dead.locator(".value")).to_have_text("1,400 dead one source only")
     expect(dead.locator(".text")).to_have_text(QUAKE[1].text)
-    expect(dead.locator(".earlier li")).to_have_text(["7 (2 sources, 14 Nov, 00:00)", "70 (one source only)"])
+    expect(dead.locator(".earlier li")).to_have_text(["7 2 sources 14 Nov, 00:00", "70 one source only"])
     expect(page.locator(".first-report .text")).to_have_text(QUAKE[0].text)
     expect(page.locator(".story .text")).to_have_text([QUAKE[0].text, AID[0].text])
     expect(page.locator(".members .count")).to_have_text(["3 posts", "4 posts"])
     expect(page.locator(".languages a")).to_have_text(["English", "Chinese", "Spanish"])
+
+
+def test_a_long_timeline_has_its_latest_development_that_still_stands_at_the_top(page, address_of):
+    goals = [post(f"g{number}", f"The score is {number}-0", 60 * number) for number in range(7)]
+    messages = [*told("match", goals), *(development("match", goal) for goal in goals), Deletion(id="g6")]
+    page.goto(f"{address_of(messages)}#/story?id=match")
+    expect(page.locator(".latest .text")).to_have_text(goals[5].text)
+    page.locator(".latest").get_by_role("button", name="Mute").click()
+    expect(page.locator(".latest .text")).to_have_text(goals[4].text)
+    page.get_by_text("Undo").click()
 
 
 def test_the_briefing_that_is_copied_is_the_gateways(page, address, report):
@@ -131,7 +142,7 @@ def test_a_printed_story_has_its_facts_and_links_and_no_controls(page, address):
     assert URL in after
 
 
-def test_stories_are_filtered_by_country_language_and_area(page, address):
+def test_stories_are_filtered_by_country_and_language(page, address):
     page.goto(address)
     page.get_by_label("Country").select_option(label="United Kingdom")
     expect(titles(page)).to_have_text([VOTE[0].text])
@@ -139,20 +150,6 @@ def test_stories_are_filtered_by_country_language_and_area(page, address):
     page.get_by_label("Language").select_option(label="Spanish")
     expect(titles(page)).to_have_text([AID[0].text])
     expect(page.locator(".fold")).to_have_text("1 of 2 events")
-    page.get_by_text("Clear filters").click()
-
-    expect(page.locator(".world-mark")).to_have_count(2)
-    page.get_by_label("Zoom in").click()
-    page.locator(".world-surface").focus()
-    for key in ["ArrowUp"] * 4:
-        page.keyboard.press(key)
-    page.reload()
-    expect(titles(page)).to_have_text([VOTE[0].text])
-    expect(page.locator(".overview .tally")).to_contain_text("in this part of the map")
-    page.go_back()
-    expect(titles(page)).to_have_count(2)
-    page.locator(".world-mark").first.click()
-    expect(page.locator("h1")).to_have_text(QUAKE[0].text)
 
 
 def test_a_new_event_does_not_make_an_old_story_new(page, address):

@@ -70,6 +70,22 @@ def test_events_show_their_category_and_are_filtered_by_it(page, address):
     expect(titles(page)).to_have_count(5)
 
 
+def test_the_plot_names_like_events_by_the_words_that_part_them(page, address_of):
+    shared, messages = ["Honduras", "Swiss"], []
+    for hour, own in enumerate(["kickoff", "penalty", "whistle"]):
+        keywords = [{"word": word} for word in (*shared, own)]
+        messages += told(own, [post(own, "Football", 3600 * hour)], 9 - hour, keywords=keywords)
+    page.goto(address_of(messages))
+    names = [f"Honduras, {word}" for word in ("Swiss", "penalty", "whistle")]
+    expect(page.locator(".over-time .label")).to_have_text(names)
+
+
+def test_a_row_repeats_no_word(page, address_of):
+    keywords = [{"word": word} for word in ("senate", "vote")]
+    page.goto(address_of(told("a", FLOOD[:3], names=["U.S. Senate", "S. Senate"], keywords=keywords)))
+    expect(page.locator(".top-words bdi")).to_have_text(["U.S. Senate", "vote"])
+
+
 def test_a_merged_id_leads_to_the_whole_story(page, address):
     page.goto(f"{address}#/event?id=tide")
     expect(page.locator("h1")).to_have_text(FLOOD[0].text)

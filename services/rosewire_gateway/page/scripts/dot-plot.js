@@ -75,8 +75,13 @@ function dotLayer(dots, kind) {
   return svg("path", { class: `dots ${kind}`, d: d.join("") });
 }
 
-/** The top two keywords, as the title has them if they stand side by side there: "Gary Cahill". */
-function shortName({ keywords: [first = "", second], title }) {
+/** Gives the top keyword and the next one that is not `used`, so that the events of one story differ in name. */
+function namingWords({ keywords: [first = "", ...others] }, used) {
+  return [first, others.find((word) => !used.has(fold(word))) ?? ""];
+}
+
+/** Joins two words as the title does, if they stand side by side there: "Gary Cahill". */
+function shortName([first, second], title) {
   if (!second || first.length + second.length >= LABEL_CHARACTERS)
     return [...first].slice(0, LABEL_CHARACTERS).join("");
   const phrases = [" ", ""].flatMap((space) => [first + space + second, second + space + first]);
@@ -97,9 +102,10 @@ function dotLabels(dots, bounds, most) {
       ([left, top, across, down]) =>
         x > left + across || left > x + width || y > top + down || top > y + height,
     );
-  const labels = [];
+  const [labels, used] = [[], new Set()];
   for (const { event, href, x, y, radius } of tried) {
-    const name = shortName(event);
+    const words = namingWords(event, used);
+    const name = shortName(words, event.title);
     const width = ruler.measureText(name).width + 4;
     const box = [
       [x + radius + 2, y - LABEL_HEIGHT / 2],
@@ -111,6 +117,7 @@ function dotLabels(dots, bounds, most) {
       .find(isFree);
     if (!box || !name) continue;
     taken.push(box);
+    for (const word of words) used.add(fold(word));
     const text = svg("text", { x: box[0] + width / 2, y: box[1] + 12, "text-anchor": "middle" }, name);
     if (labels.push(svg("a", { href, class: "label", "data-key": `dot ${event.id}` }, text)) >= most) break;
   }

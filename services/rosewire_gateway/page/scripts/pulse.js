@@ -31,7 +31,9 @@ export function troublesIn({ services, cutOffSince }) {
     const [subject, is, has] = troubled.length > 1 ? ["services", "are", "have"] : ["service", "is", "has"];
     if (kind === "refusing") return `The ${names} ${subject} ${is} refusing input: ${troubled[0][3]}.`;
     const heard = troubled.map(([, , , , heardAt]) => heardAt).filter(Boolean);
-    const state = { starting: `${is} starting`, stalled: `${is} stuck`, down: `${is} stopped or frozen` }[kind];
+    const state = { starting: `${is} starting`, stalled: `${is} stuck`, down: `${is} stopped or frozen` }[
+      kind
+    ];
     const silence = heard.length ? `, and ${has} done nothing ${sinceWhen(Math.min(...heard))}` : "";
     return `The ${names} ${subject} ${state}${silence}.`;
   });

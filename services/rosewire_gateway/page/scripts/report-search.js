@@ -82,7 +82,9 @@ class ReportIndex {
   /** Gives a test for the lines that have the query's words, and the spellings of those. Refuses as the gateway does. */
   lookUp(query) {
     const isAllCapitals = query === query.toUpperCase() && /[A-Z]{5}/.test(query);
-    const typed = (isAllCapitals ? query.toLowerCase() : query).normalize("NFC").replace(/\w+:\/\/\S*|\p{Variation_Selector}/gu, " ");
+    const typed = (isAllCapitals ? query.toLowerCase() : query)
+      .normalize("NFC")
+      .replace(/\w+:\/\/\S*|\p{Variation_Selector}/gu, " ");
     const words = this.#withWholeRuns(this.#cut(typed)).filter(({ pieces }) => pieces?.length !== 0);
     const certain = words.filter(({ word }) => !this.#doubtful.has(this.#listedAs(word)));
     const wanted = certain.length ? certain : words;

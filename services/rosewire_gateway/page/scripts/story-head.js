@@ -3,7 +3,8 @@ import { isTimed, positionOf, titleOf } from "./catalogue.js";
 import { html } from "./dom.js";
 import { capitalised, formatFullMoment, formatMoment, formatNumber, zoneName } from "./format.js";
 import { kickerTags, quotedAndMarked, section, sourceCount, sourcesOf, timeLabel } from "./parts.js";
-import { postItem, postParts } from "./posts.js";
+import { isMutedPost, postItem, postParts } from "./posts.js";
+import { LONG_TIMELINE } from "./story-line.js";
 
 /** `events` are those that the page is about. */
 export function headline(head, events, details, catalogue) {
@@ -44,7 +45,8 @@ function figureItem({ kind, value, sources, post, earlier }) {
       "li",
       {},
       html("b", {}, formatNumber(before)),
-      ` (${sourcesOf(voices)}${time === null ? "" : `, ${formatMoment(time)}`})`,
+      html("span", {}, ` ${sourcesOf(voices)}`),
+      time !== null && html("span", {}, ` ${formatMoment(time)}`),
     );
   return html(
     "li",
@@ -64,7 +66,7 @@ function figureItem({ kind, value, sources, post, earlier }) {
         html(
           "div",
           { class: "earlier" },
-          html("span", {}, "Earlier: "),
+          html("p", {}, "Reported before"),
           html("ol", {}, earlier.map(replaced)),
         ),
     ),
@@ -76,7 +78,16 @@ export function firstReport({ firstReport: report, firstPost }) {
   const [heading, hint] = report
     ? ["First report", "The first post that says what happened."]
     : ["Earliest post", "No post that says what happened has been picked out."];
-  return (
-    post && section("first-report", heading, hint, html("ul", { class: "posts" }, postItem(post, "first")))
-  );
+  return post && featured("first-report", heading, hint, post);
+}
+
+/** A headline can be older than the news, so the end of a long timeline is also shown at the top. */
+export function latestDevelopment({ developments }) {
+  const latest = developments.findLast(({ post }) => post[1] && !isMutedPost(post));
+  const isWanted = latest && developments.length > LONG_TIMELINE;
+  return isWanted && featured("latest", "Latest development", "From the end of the timeline.", latest.post);
+}
+
+function featured(name, heading, hint, post) {
+  return section(`${name} featured`, heading, hint, html("ul", { class: "posts" }, postItem(post, name)));
 }

@@ -6,7 +6,7 @@ import { postParts } from "./posts.js";
 import { describeStep, volumeChart } from "./volume-chart.js";
 
 // The end of a longer one is out of sight.
-const LONG_TIMELINE = 5;
+export const LONG_TIMELINE = 5;
 
 export class StoryLine {
   /** The number of developments that have come since the list was drawn. */

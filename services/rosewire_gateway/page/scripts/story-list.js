@@ -3,7 +3,7 @@ import { positionOf, titleOf } from "./catalogue.js";
 import { toast } from "./clipboard.js";
 import { button, html, quoted } from "./dom.js";
 import { counted, formatNumber, nounFor } from "./format.js";
-import { marks } from "./matching.js";
+import { fold, marks } from "./matching.js";
 import {
   eventItem,
   kickerTags,
@@ -56,7 +56,7 @@ function storyRow(story, catalogue, choices, isAlone) {
       excerpt(post[1], choices.q),
       choices.q,
     );
-  const fold = story.events.length > 1 && storyFold(story, events, choices, isAlone);
+  const unfolding = story.events.length > 1 && storyFold(story, events, choices, isAlone);
   return html(
     "li",
     { "data-key": `story ${story.lead}`, class: story.watched.length > 0 && "lifted" },
@@ -79,10 +79,16 @@ function storyRow(story, catalogue, choices, isAlone) {
       ),
       html("ul", { class: "tolls" }, event.figures.map(toll)),
       mention,
-      html("p", { class: "about" }, fold?.toggle, topWords(event, choices.q), muteButton(story, catalogue)),
+      html(
+        "p",
+        { class: "about" },
+        unfolding?.toggle,
+        topWords(event, choices.q),
+        muteButton(story, catalogue),
+      ),
     ),
     html("div", { class: "figures" }, sparkline(summedVolume(events)), html("div", {}, supportOf(events))),
-    fold?.list,
+    unfolding?.list,
   );
 }
 
@@ -105,15 +111,12 @@ function toll([kind, value, sources]) {
   );
 }
 
-/** Lists the words that a search has matched, then the names, then the keywords that those do not already have. */
+/** Lists the words that a search has matched, then names, then keywords. None is part of an earlier one. */
 function topWords({ names, keywords }, query) {
   const matched = query ? [...names, ...keywords].filter((word) => marks(query, word).length > 0) : [];
-  const first = [...new Set([...matched, ...names.slice(0, NAMES_SHOWN)])];
-  const taken = new Set(first.flatMap((name) => name.toLowerCase().split(" ")));
-  const words = [...first, ...keywords.filter((word) => !taken.has(word.toLowerCase()))].slice(
-    0,
-    WORDS_SHOWN,
-  );
+  const all = [...matched, ...names.slice(0, NAMES_SHOWN), ...keywords];
+  const isFirst = (word, place) => all.findIndex((other) => fold(other).includes(fold(word))) === place;
+  const words = all.filter(isFirst).slice(0, WORDS_SHOWN);
   const items = words.map((word) => html("span", {}, quotedAndMarked("bdi", {}, word, query)));
   return html("span", { class: "top-words" }, items);
 }

@@ -8,7 +8,7 @@ import { PostList } from "./post-list.js";
 import { isMuted, muteStory, unmuteStory } from "./preferences.js";
 import { addressOf, leadsAddress, storyAddress } from "./route.js";
 import { storyEvents } from "./stories.js";
-import { firstReport, headline, reportedFigures } from "./story-head.js";
+import { firstReport, headline, latestDevelopment, reportedFigures } from "./story-head.js";
 import { StoryLine } from "./story-line.js";
 import { eventsOfStory, particulars, related, typicalPosts } from "./story-side.js";
 
@@ -173,7 +173,7 @@ export class StoryPage {
       isPart && partOf(story, head),
       headline(head, events, details, catalogue),
     );
-    patch(this.#known, reportedFigures(details), firstReport(details));
+    patch(this.#known, reportedFigures(details), firstReport(details), latestDevelopment(details));
     patch(
       this.#side,
       particulars(head, events),
