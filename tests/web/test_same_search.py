@@ -90,6 +90,8 @@ def search(page, source, query, category=None):
         ("U.S.", {"agency": ["U.S"]}),
         ("US", {"agency": ["U.S"]}),
         ("WHO", {"agency": ["WHO"]}),
+        ("W.H.O.", {"agency": ["WHO"]}),
+        ("U.K.", {}),
         ("who outbreak", {"agency": ["outbreak"], "question": ["outbreak"]}),
         ("quake", {"quake": ["Quake"]}),
         ("#chilequake", {"quake": ["ChileQuake"]}),

@@ -3,6 +3,8 @@ import { fold, isWordEdge, noteSpellings } from "./matching.js";
 
 const FOUND_A_PAGE = 30;
 const LONGEST_SPELLING = 64;
+// The table has "U.S" only if a post does, but it must find "US" too.
+const DOTTED = /(?<![\p{sc=Latin}\d./'’])(?:[a-z]\.)+[a-z](?![\p{sc=Latin}\d])/giu;
 
 export class ReportSearch {
   #packed;
@@ -84,7 +86,8 @@ class ReportIndex {
     const isAllCapitals = query === query.toUpperCase() && /[A-Z]{5}/.test(query);
     const typed = (isAllCapitals ? query.toLowerCase() : query)
       .normalize("NFC")
-      .replace(/\w+:\/\/\S*|\p{Variation_Selector}/gu, " ");
+      .replace(/\w+:\/\/\S*|\p{Variation_Selector}/gu, " ")
+      .replace(DOTTED, (word) => (this.#listedAs(word) ? word : word.replaceAll(".", "").toUpperCase()));
     const words = this.#withWholeRuns(this.#cut(typed)).filter(({ pieces }) => pieces?.length !== 0);
     const certain = words.filter(({ word }) => !this.#doubtful.has(this.#listedAs(word)));
     const wanted = certain.length ? certain : words;
