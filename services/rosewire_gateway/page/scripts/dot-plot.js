@@ -7,6 +7,8 @@ import { pointerPlace, tooltip } from "./tooltip.js";
 
 const REACH = 14;
 const LABEL_HEIGHT = 16;
+// A name that ended nearer than this to another dot would seem to be that one's.
+const LABEL_GAP = 12;
 const LABEL_CHARACTERS = 24;
 // Names keep clear of this many of the first dots, and may cover lesser ones.
 const DOTS_AVOIDED = 250;
@@ -107,18 +109,19 @@ function dotLabels(dots, bounds, most) {
     const words = namingWords(event, used);
     const name = shortName(words, event.title);
     const width = ruler.measureText(name).width + 4;
+    const centred = Math.min(Math.max(x - width / 2, bounds.left), bounds.right - width);
+    // Each is a box to keep clear, and then where the name begins in it.
     const box = [
-      [x + radius + 2, y - LABEL_HEIGHT / 2],
-      [x - radius - 2 - width, y - LABEL_HEIGHT / 2],
-      [x - width / 2, y - radius - 1 - LABEL_HEIGHT],
-      [x - width / 2, y + radius + 1],
-    ]
-      .map((corner) => [...corner, width, LABEL_HEIGHT])
-      .find(isFree);
+      [x + radius + 2, y - LABEL_HEIGHT / 2, width + LABEL_GAP, LABEL_HEIGHT, 0],
+      [x - radius - 2 - width - LABEL_GAP, y - LABEL_HEIGHT / 2, width + LABEL_GAP, LABEL_HEIGHT, LABEL_GAP],
+      [centred, y - radius - 1 - LABEL_HEIGHT, width, LABEL_HEIGHT, 0],
+      [centred, y + radius + 1, width, LABEL_HEIGHT, 0],
+    ].find(isFree);
     if (!box || !name) continue;
     taken.push(box);
     for (const word of words) used.add(fold(word));
-    const text = svg("text", { x: box[0] + width / 2, y: box[1] + 12, "text-anchor": "middle" }, name);
+    const [left, top, , , inset] = box;
+    const text = svg("text", { x: left + inset + width / 2, y: top + 12, "text-anchor": "middle" }, name);
     if (labels.push(svg("a", { href, class: "label", "data-key": `dot ${event.id}` }, text)) >= most) break;
   }
   return labels;

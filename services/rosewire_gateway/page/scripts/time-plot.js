@@ -12,6 +12,12 @@ const CROWD = 600;
 const LEFT = 36;
 // The width beside the axis for the few events that lie far from the rest.
 const SIDING = 54;
+// The counts that get a line in each power of ten, by how many times the largest event exceeds the smallest.
+const ROUND_FACTORS = [
+  [200, [1]],
+  [5, [1, 3]],
+  [0, [1, 2, 3, 5, 7]],
+];
 
 /** Times and counts of posts cannot share an axis, so events with times take it if there are any. */
 export function plottable(events) {
@@ -49,8 +55,9 @@ export function timePlot(catalogue, onPeriod) {
         x: across(positions.get(event)),
         y: y(event.size),
       }));
+    const [, factors] = ROUND_FACTORS.find(([spread]) => largest / smallest > spread);
     const rounds = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7].flatMap((power) =>
-      (largest / smallest > 200 ? [1] : [1, 3]).map((factor) => factor * power),
+      factors.map((factor) => factor * power),
     );
     const siding = (time, name) => svg("text", { class: "siding", x: across(time), y: floor + 19 }, name);
     const background = [
