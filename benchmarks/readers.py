@@ -23,6 +23,7 @@ from typing import Any
 import polars
 import xlsxwriter
 
+from rosewire.process import tune_memory
 from rosewire.readers import open_posts
 from rosewire_shared.records.ids import X_CLOCK
 
@@ -236,6 +237,7 @@ def seconds_to_read(path: Path, expected: int) -> float:
 
 
 def main(data: Path, rounds: int, formats: list[str]) -> None:
+    tune_memory()  # The commands do so too.
     with gzip.open(data) as lines:
         posts = [{key: post[key] for key in ("id", "time", "text")} for post in map(json.loads, lines)]
     count = len(posts)

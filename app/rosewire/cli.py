@@ -1,5 +1,6 @@
 """The `rosewire` command. Commands import what they need when they run, so that --help is quick."""
 
+import io
 import sys
 
 import typer
@@ -34,6 +35,8 @@ for command in (up, run, publish, watch, status):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Its encoding may lack the posts' scripts, as on Windows.
     try:
         app()
     except UserError as error:

@@ -211,7 +211,7 @@ def test_new_results_take_the_earlier_runs_exports_with_them_but_no_other_file(r
     (out / "events-2024.csv").write_text("id,text\n1,mine\n")
     before = contents(out)
     to_csv(out, separator=";")
-    assert "CSV files are removed" in run(SAMPLE)[1]
+    assert "exports are removed" in run(SAMPLE)[1]
     assert contents(out) == before
 
 
@@ -250,6 +250,15 @@ def test_it_says_which_columns_and_zone_it_took(run, tmp_path):
     assert (
         "Took the text from 'text', the time from 'sent' (no zone is written, so Europe/Paris).\n" in printed
     )
+
+
+def test_an_output_that_cannot_take_chinese_still_gets_the_table(tmp_path):
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    ended = subprocess.run(
+        [*COMMAND, SAMPLE, "--out", tmp_path], env=environment, capture_output=True, check=True
+    )
+    assert b"Varnholm" in ended.stdout
+    assert b"??" in ended.stdout
 
 
 def test_one_post_is_counted_as_one(run, tmp_path):

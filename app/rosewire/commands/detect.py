@@ -139,7 +139,7 @@ def _detect(
         progress.say("Writing")
         findings = folder.publish(run, stamp)
     if folder.removed_exports:
-        notes.append(f"The earlier run's CSV files are removed; `rosewire export {out}` writes new ones.")
+        notes.append(f"The earlier run's exports are removed; `rosewire export {out}` writes new ones.")
     closing = _where_to_look(out, run.settings if source.timed_total else None)
     show_findings(findings, run, top, categories, "\n".join([*notes, closing]))
 

@@ -13,6 +13,7 @@ from rosewire.commands.kafka_options import Brokers, kafka_settings
 from rosewire.commands.options import Config
 from rosewire.commands.reading import ReadOptions, open_and_tell, with_read_options
 from rosewire.errors import UserError
+from rosewire.process import tune_memory
 from rosewire_shared.durations import format_duration, parse_duration
 
 if TYPE_CHECKING:
@@ -90,6 +91,7 @@ def publish(
     from rosewire.publishing.receipts import Receipts
     from rosewire.publishing.replay import at_rate, dated_in_order, dated_like_neighbours, name_by_content
 
+    tune_memory()
     with kafka_settings(config, kafka) as settings, ExitStack() as opened:
         horizon, source = settings.detection.horizon, None
         if bluesky:

@@ -120,7 +120,7 @@ def writing_to(path: Path) -> Iterator[None]:
 
 
 def _put_in_place(draft: Path, folder: Path) -> list[Path]:
-    """Replaces a folder's results. It also removes their CSV exports, which may quote posts deleted since."""
+    """Replaces a folder's results. It also removes their exports, which may quote posts deleted since."""
     _refuse_newer(folder)  # A newer release may have written there during the run.
     exports = exports_in(folder) if (folder / TABLE_FILES["events"]).exists() else []
     # The files belong together, so it is now too late to interrupt. Signals reach only the main thread.

@@ -48,13 +48,15 @@ def event_messages(blocks: Iterable[bytes]) -> Iterator[Messages]:
             if line.startswith(b"data:"):
                 place = place or number
                 if len(data) <= MAX_LINE_BYTES:
-                    data += line[5:] + b"\n"
+                    data += line[5:]
+                    data += b"\n"
             elif line == OVERLONG:
                 messages.refused.append((number, LINE_TOO_LONG))
             elif not line or line.isspace() or line.startswith(b"event:"):
                 if place:
                     _add(messages, name, bytes(data), place)
-                name, data, place = line[6:].decode(errors="replace").strip(), bytearray(), 0
+                    data, place = bytearray(), 0
+                name = line[6:].decode(errors="replace").strip() if line else ""
         yield messages
 
 
