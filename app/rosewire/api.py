@@ -9,6 +9,7 @@ from typing import Any
 
 from rosewire.categories import chosen_categories
 from rosewire.detection.detector import Detector
+from rosewire.detection.math_threads import one_math_thread
 from rosewire.detection.result import Detection
 from rosewire.detection.settings import settings_of
 from rosewire.engine.profiles import Profile, profile_for
@@ -21,6 +22,7 @@ from rosewire.readers.frames import library_of
 __all__ = ["Detection", "Detector", "detect", "detect_in", "load"]
 
 
+@one_math_thread()
 def detect(
     posts: Any,
     *,
@@ -49,6 +51,7 @@ def detect(
     return found.only(wanted) if wanted else found
 
 
+@one_math_thread()
 def detect_in(source: PostSource, profile: Profile) -> Detection:
     """Does the work of `detect` with the parts that this profile chooses. The result has no labels."""
     runner = Runner(source, Run(profile.settings))

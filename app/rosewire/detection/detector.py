@@ -8,6 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
 
+from rosewire.detection.math_threads import one_math_thread
 from rosewire.detection.result import Detection
 from rosewire.detection.settings import settings_of
 from rosewire.engine.journal import Journal
@@ -64,6 +65,7 @@ class Detector:
     def __repr__(self) -> str:
         return f"<Detector: {self._pipeline.batcher.posts_taken:,} posts taken>"
 
+    @one_math_thread()
     def add(self, posts: PostLike | Iterable[PostLike]) -> list[Event | Development]:
         """Take one post or delete notice, many, or a data frame.
 
@@ -86,10 +88,12 @@ class Detector:
         with Progress(self._shows_progress) as progress:
             return self._news_in(progress.following(self._steps(chunks(feed, CHUNK_POSTS)), len(feed)))
 
+    @one_math_thread()
     def flush(self) -> list[Event | Development]:
         """Close the open tick now: at the end of the input, or when it falls quiet."""
         return self._news_in(self._pipeline.feed(Feed(), flush=True))
 
+    @one_math_thread()
     def result(self) -> Detection:
         """Give what `detect` would for the posts so far. The open tick is included, and stays open."""
         pipeline, journal = self._pipeline, self._journal.copy()
