@@ -7,6 +7,8 @@ import { pointerPlace, tooltip } from "./tooltip.js";
 
 const REACH = 14;
 const LABEL_HEIGHT = 16;
+// A name that ended nearer than this to another dot would seem to be that one's.
+const LABEL_GAP = 12;
 const LABEL_CHARACTERS = 24;
 // Names keep clear of this many of the first dots, and may cover lesser ones.
 const DOTS_AVOIDED = 250;
@@ -75,8 +77,13 @@ function dotLayer(dots, kind) {
   return svg("path", { class: `dots ${kind}`, d: d.join("") });
 }
 
-/** The top two keywords, as the title has them if they stand side by side there: "Gary Cahill". */
-function shortName({ keywords: [first = "", second], title }) {
+/** Gives the top keyword and the next one that is not `used`, so that the events of one story differ in name. */
+function namingWords({ keywords: [first = "", ...others] }, used) {
+  return [first, others.find((word) => !used.has(fold(word))) ?? ""];
+}
+
+/** Joins two words as the title does, if they stand side by side there: "Gary Cahill". */
+function shortName([first, second], title) {
   if (!second || first.length + second.length >= LABEL_CHARACTERS)
     return [...first].slice(0, LABEL_CHARACTERS).join("");
   const phrases = [" ", ""].flatMap((space) => [first + space + second, second + space + first]);
@@ -97,21 +104,24 @@ function dotLabels(dots, bounds, most) {
       ([left, top, across, down]) =>
         x > left + across || left > x + width || y > top + down || top > y + height,
     );
-  const labels = [];
+  const [labels, used] = [[], new Set()];
   for (const { event, href, x, y, radius } of tried) {
-    const name = shortName(event);
+    const words = namingWords(event, used);
+    const name = shortName(words, event.title);
     const width = ruler.measureText(name).width + 4;
+    const centred = Math.min(Math.max(x - width / 2, bounds.left), bounds.right - width);
+    // Each is a box to keep clear, and then where the name begins in it.
     const box = [
-      [x + radius + 2, y - LABEL_HEIGHT / 2],
-      [x - radius - 2 - width, y - LABEL_HEIGHT / 2],
-      [x - width / 2, y - radius - 1 - LABEL_HEIGHT],
-      [x - width / 2, y + radius + 1],
-    ]
-      .map((corner) => [...corner, width, LABEL_HEIGHT])
-      .find(isFree);
+      [x + radius + 2, y - LABEL_HEIGHT / 2, width + LABEL_GAP, LABEL_HEIGHT, 0],
+      [x - radius - 2 - width - LABEL_GAP, y - LABEL_HEIGHT / 2, width + LABEL_GAP, LABEL_HEIGHT, LABEL_GAP],
+      [centred, y - radius - 1 - LABEL_HEIGHT, width, LABEL_HEIGHT, 0],
+      [centred, y + radius + 1, width, LABEL_HEIGHT, 0],
+    ].find(isFree);
     if (!box || !name) continue;
     taken.push(box);
-    const text = svg("text", { x: box[0] + width / 2, y: box[1] + 12, "text-anchor": "middle" }, name);
+    for (const word of words) used.add(fold(word));
+    const [left, top, , , inset] = box;
+    const text = svg("text", { x: left + inset + width / 2, y: top + 12, "text-anchor": "middle" }, name);
     if (labels.push(svg("a", { href, class: "label", "data-key": `dot ${event.id}` }, text)) >= most) break;
   }
   return labels;
