@@ -1,15 +1,23 @@
 """A command on a disk that takes no more."""
 
+import os
 import subprocess
 import sys
 
-# The child sets its own limit, since gRPC's threads make `preexec_fn` unsafe.
-_LIMITED = (
-    "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, ({0}, {0})); from rosewire.cli import main; main()"
-)
+# The child sets its own limit. A `preexec_fn` would run gRPC's fork handlers, which can abort it.
+_LIMITED = """
+import resource
+resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))
+from rosewire.cli import main
+main()
+"""
 
 
 def run_with_room(room, *arguments):
-    """Runs `rosewire` where no file can grow past `room` bytes. -B spares it bytecode that was cut short."""
-    command = [sys.executable, "-B", "-c", _LIMITED.format(room), *arguments]
-    return subprocess.run(command, capture_output=True, text=True)
+    """Runs `rosewire` where no file can grow past `room` bytes."""
+    return subprocess.run(
+        [sys.executable, "-c", _LIMITED.format(room=room), *arguments],
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # Python would keep bytecode that was cut short.
+        capture_output=True,
+        text=True,
+    )
