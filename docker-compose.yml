@@ -1,5 +1,5 @@
 # ROSEWIRE_GATEWAY_TOKEN=a-long-secret docker compose up --build
-# See docs/operating.md. The services' health check is in infra/Dockerfile.
+# See docs/how-to/operating.md. The services' health check is in infra/Dockerfile.
 name: rosewire
 
 x-settings: &settings

@@ -3,7 +3,7 @@
     pip install '.[torch]'
     python scripts/fit_models.py DATA [FOLDER]
 
-DATA is the folder of sets that docs/accuracy.md lists. stream-2015 and articles-zh are never read.
+DATA is the folder of sets that docs/background/accuracy.md lists. stream-2015 and articles-zh are never read.
 The models go into FOLDER, for the setting detection.knowledge, or else replace the bundled ones.
 """
 

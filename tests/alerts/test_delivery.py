@@ -20,7 +20,7 @@ from rosewire_shared.settings.root import Settings, SettingsError
 from rosewire_shared.v1.event_pb2 import Development, Event, Place
 from webhook_receiver import SECRET, TOKEN, receiving, use_no_proxy
 
-MANUAL = (Path(__file__).parents[2] / "docs/alerts.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/how-to/alerts.md").read_text("utf-8")
 
 
 @pytest.fixture(autouse=True)

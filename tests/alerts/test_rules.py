@@ -12,7 +12,7 @@ from rosewire_alerts.service import run_alerts
 from rosewire_shared.settings.root import Settings, SettingsError, load_settings
 from rosewire_shared.v1.event_pb2 import Development, Event
 
-MANUAL = (Path(__file__).parents[2] / "docs/alerts.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/how-to/alerts.md").read_text("utf-8")
 WEBHOOK = '[alerts.webhooks.desk]\nurl = "http://127.0.0.1/hunter2"\nformat = "slack"\n'
 RULE = WEBHOOK + '[alerts.rules.r]\nwebhook = "desk"\n'
 

@@ -160,7 +160,9 @@ def test_prometheus_scrapes_every_service_and_alerts_on_real_metrics(settings_in
 
 
 def test_the_manual_lists_every_setting_and_metric():
-    manual = (ROOT / "docs/settings.md").read_text("utf-8") + (ROOT / "docs/operating.md").read_text("utf-8")
+    manual = (ROOT / "docs/reference/settings.md").read_text("utf-8") + (
+        ROOT / "docs/how-to/operating.md"
+    ).read_text("utf-8")
     names = [f"{section}.{name}" for section, model in SECTIONS.items() for name in model.model_fields]
     names += [family.name for family in REGISTRY.collect() if family.name.startswith("rosewire_")]
     assert [name for name in names if f"`{name}" not in manual] == []

@@ -1,4 +1,4 @@
-"""The parameters of the two papers, for `profile = "paper"`. docs/method.md says how each is read."""
+"""The parameters of the two papers, for `profile = "paper"`. docs/background/method.md says how each is read."""
 
 from pydantic import Field
 

@@ -6,7 +6,7 @@
 4. Commit the input offsets.
 5. Now and then, save the state together with the offset that it covers.
 
-A new owner restores step 5 and replays, in silence up to step 4's offset. See docs/guarantees.md.
+A new owner restores step 5 and replays, in silence up to step 4's offset. See docs/reference/guarantees.md.
 If input or the snapshot is gone, or the release or settings have changed, a replay would not give the same state.
 It then skips the replay, tells the worker, and does step 5 before it sends anything more.
 """
