@@ -26,6 +26,7 @@ from rosewire_shared.messages.quotations import drop_borrowed_words, title_for
 from rosewire_shared.messages.trees import EMBEDDING_SIZE
 from rosewire_shared.messages.word_rows import WORD
 from rosewire_shared.places.choice import place_of
+from rosewire_shared.places.gazetteer import COUNTRY, REGION
 from rosewire_shared.runtime.snapshot import State, typed
 from rosewire_shared.v1.event_pb2 import Event
 from rosewire_shared.views.meaning import languages_among
@@ -47,7 +48,9 @@ class Evidence(NamedTuple):
 def locate(event: Event, sketch: Sketch, knowledge: Knowledge) -> None:
     """Sets the place that the sketch's posts support, or none."""
     event.ClearField("place")
-    if place := place_of(knowledge.gazetteer, mentions_among(sketch.tags), sketch.size):
+    # In sport, a country's name stands for its team.
+    widest = REGION if event.category == Event.SPORT else COUNTRY
+    if place := place_of(knowledge.gazetteer, mentions_among(sketch.tags), sketch.size, widest):
         event.place.CopyFrom(place)
 
 

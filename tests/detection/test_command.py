@@ -195,6 +195,17 @@ def test_the_next_run_clears_a_killed_runs_draft_but_not_a_live_ones(run, tmp_pa
     assert contents(out) == earlier
 
 
+def test_input_without_posts_replaces_no_earlier_results(run, tmp_path):
+    (empty := tmp_path / "empty.jsonl").touch()
+    run(SAMPLE)
+    earlier = contents(tmp_path / "out")
+    again = subprocess.run(
+        [sys.executable, "-m", "rosewire", "detect", empty], capture_output=True, text=True
+    )
+    assert (again.returncode, "has no posts" in again.stderr) == (1, True)
+    assert contents(tmp_path / "out") == earlier
+
+
 @pytest.mark.parametrize("room", [1000, 150_000])
 def test_a_full_disk_is_named_in_one_line_and_changes_nothing(run, tmp_path, room):
     run(SAMPLE)

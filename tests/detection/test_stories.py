@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from dispatches import CHINESE_QUAKE, ELECTION, QUAKE, ROBBERY, TRIAL, told
+from dispatches import CHINESE_QUAKE, CUP_FINAL, ELECTION, QUAKE, ROBBERY, TRIAL, told
 from rosewire import Detector, detect
 from streaming import TICK, news_from, origins, reports_in
 from synthetic import chatter, coined_words, in_time_order, planted
@@ -33,6 +33,15 @@ def test_like_happenings_in_two_cities_are_two_stories(first, second, countries)
     assert events["a"].story != events["b"].story
     counts = origins(detection)
     assert counts[events["a"].id]["a"] >= 30 > 5 >= counts[events["a"].id]["b"]
+
+
+@pytest.mark.parametrize(
+    ("happening", "name", "place"),
+    [(CUP_FINAL, "Glasgow", "Glasgow"), (CUP_FINAL, "Honduras", None), (QUAKE, "Honduras", "Honduras")],
+)
+def test_a_country_is_no_place_in_sport_where_it_names_a_team(happening, name, place):
+    event = main_events(detect(told(happening, name, "a"), tick=TICK))["a"]
+    assert (event.place and event.place.name) == place
 
 
 @pytest.mark.parametrize("shards", [1, 4])

@@ -95,18 +95,20 @@ def _detect(
     categories: tuple[str, ...],
     stop: threading.Event,
 ) -> None:
-    from rosewire.engine.second_core import SecondCore, has_second_core
+    from rosewire.engine.second_core import SecondCore, is_worth_second_core
 
     source = open_and_tell(files, reading)
     with ExitStack() as stack:
         # Live input cannot be read ahead.
-        second_core = stack.enter_context(SecondCore()) if has_second_core() and not source.is_live else None
+        is_shared = not source.is_live and is_worth_second_core(files)
+        second_core = stack.enter_context(SecondCore()) if is_shared else None
         from rosewire.engine.journal import Journal
         from rosewire.engine.profiles import profile_for
         from rosewire.engine.running import Run, Runner
         from rosewire.engine.tick_choice import with_tick_for
         from rosewire.outputs.continuing import Continuation
         from rosewire.outputs.folder import OutputFolder, writing_to
+        from rosewire.outputs.layout import TABLE_FILES
         from rosewire.outputs.progress import STARTING, Progress
         from rosewire.outputs.terminal import show_findings, show_news
 
@@ -133,8 +135,11 @@ def _detect(
                 raise
             folder.publish(run, stamp)
             raise UserError(f"{error}. The results up to there are in {out}") from None
-        if stop.is_set() and not (journal.posts or runner.earlier):
-            raise UserError(f"stopped before any post came, so nothing in {out} has changed")
+        if not (journal.posts or runner.earlier):
+            if stop.is_set():
+                raise UserError(f"stopped before any post came, so nothing in {out} has changed")
+            if (out / TABLE_FILES["events"]).exists():
+                raise UserError(f"the input has no posts, so the earlier results in {out} are kept")
         notes = continuation.notes(runner.earlier, source.is_live) if continuation else []
         progress.say("Writing")
         findings = folder.publish(run, stamp)

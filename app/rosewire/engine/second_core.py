@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from rosewire.engine.batches import Batcher
@@ -23,10 +24,14 @@ FIRST_STEPS = steps_until("mvbrt")
 # The other process gets this far ahead: enough to work on while the caller starts, and to even out the load.
 _CHARACTERS_AHEAD = 16_000_000
 _POST_CHARACTERS = 30  # What a post costs beside its text.
+_SMALL_BYTES = 1_000_000  # Smaller input is done before another process has paid for its start.
 
 
-def has_second_core() -> bool:
-    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) > 1
+def is_worth_second_core(files: list[Path]) -> bool:
+    """Says whether there is a second core, and enough for it to do: large input, or the first run's compiling."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    is_small = all(map(Path.is_file, files)) and sum(file.stat().st_size for file in files) < _SMALL_BYTES
+    return cores > 1 and not (is_small and _are_trees_compiled())
 
 
 class _Job(NamedTuple):

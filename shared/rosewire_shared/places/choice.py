@@ -20,11 +20,14 @@ _SUBURB_KM = 40.0  # Towns this close support each other.
 _CANDIDATES = 16  # Only the heaviest places, and what they lie in, can win.
 
 
-def place_of(gazetteer: Gazetteer, mentions: Array, posts: float) -> event_pb2.Place | None:
-    """Gives the most exact place that the summed mentions of so many posts support, or None."""
+def place_of(
+    gazetteer: Gazetteer, mentions: Array, posts: float, widest: int = COUNTRY
+) -> event_pb2.Place | None:
+    """Gives the most exact place that the summed mentions of so many posts support, if no wider than that."""
     settled = settle(gazetteer, WordRows(np.array([0, len(mentions)]), mentions), _LEAD).words
     number = _choose(gazetteer.places, settled, float(posts))
-    return None if number == ABSENT else described(gazetteer, number)
+    is_placed = number != ABSENT and gazetteer.places["kind"][number] <= widest
+    return described(gazetteer, number) if is_placed else None
 
 
 @kernel
