@@ -79,7 +79,9 @@ class Benchmark:
         costs = []
         for _ in range(repeats or self.repeats):
             started = time.monotonic()
-            process = subprocess.Popen([*pinned, ROSEWIRE, *arguments], stdout=subprocess.DEVNULL)
+            process = subprocess.Popen(
+                [*pinned, ROSEWIRE, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
             _, process.returncode, usage = os.wait4(process.pid, 0)
             if process.returncode:
                 sys.exit(f"rosewire {arguments} failed")

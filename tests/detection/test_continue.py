@@ -26,7 +26,7 @@ CONTINUE = ("--continue", "--tick", "30m")
 
 @pytest.fixture(autouse=True)
 def one_core(monkeypatch):
-    monkeypatch.setattr(second_core, "has_second_core", lambda: False)
+    monkeypatch.setattr(second_core, "is_worth_second_core", lambda _: False)
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_it_does_so_on_two_cores_with_shards_and_streams(detect, tmp_path, monke
     posts = [post | {"stream": stream} for post in POSTS for stream in "ab"]
     monkeypatch.setenv("ROSEWIRE_DETECTION_SHARDS", "2")
     detect(posts, "--tick", "30m", out="whole")
-    monkeypatch.setattr(second_core, "has_second_core", lambda: True)
+    monkeypatch.setattr(second_core, "is_worth_second_core", lambda _: True)
     detect(posts[:701], "--tick", "30m")
     detect(posts[701:], "--continue")
     continued, whole = contents(tmp_path / "out"), contents(tmp_path / "whole")
@@ -234,7 +234,7 @@ import os, pathlib, signal, sys
 from rosewire.cli import main
 from rosewire.engine import second_core
 
-second_core.has_second_core, replace, victim = lambda: False, pathlib.Path.replace, sys.argv.pop(1)
+second_core.is_worth_second_core, replace, victim = lambda _: False, pathlib.Path.replace, sys.argv.pop(1)
 def die_before(path, target):
     if target == pathlib.Path("out", victim):
         os.kill(os.getpid(), signal.SIGKILL)

@@ -34,7 +34,7 @@ def command(*arguments, **options):
 
 @pytest.fixture(autouse=True)
 def _one_process(monkeypatch):
-    monkeypatch.setattr("rosewire.engine.second_core.has_second_core", lambda: False)
+    monkeypatch.setattr("rosewire.engine.second_core.is_worth_second_core", lambda _: False)
 
 
 def detected(*files, options=()):
