@@ -94,6 +94,11 @@ def memory_mb(pid, field="VmHWM"):
     return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1024
 
 
+def shared_out_mb(pid):
+    """Gives a process's memory, with each page that others use too divided among them."""
+    return int(re.search(r"Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[1]) // 1024
+
+
 def start_services(stack, broker, scratch):
     """Starts every service, and gives the process id of each."""
     log = scratch / "log"
@@ -127,8 +132,9 @@ def report_lag(settings, is_publishing, service_pids):
             time.sleep(REPORT_S)
             was_publishing = is_publishing()
             lags = {each.service: each.lag for each in read_status(admin, settings).services}
-            memory = sum(memory_mb(pid, "VmRSS") for pid in service_pids)
-            print(f"{time.monotonic() - started:4.0f} s  {memory:,} MB  lag in records: {lags}", flush=True)
+            resident = sum(memory_mb(pid, "VmRSS") for pid in service_pids)
+            memory = f"{resident:,} MB resident, {sum(map(shared_out_mb, service_pids)):,} MB shared out"
+            print(f"{time.monotonic() - started:4.0f} s  {memory}  lag in records: {lags}", flush=True)
             if not was_publishing and not any(lags.values()):
                 return
 

@@ -161,26 +161,28 @@ class Forest:
     def _proposed(self, changed: list[Tree], trees: list[Tree]) -> list[int]:
         """Gives the positions of the trees that the views propose for those that have grown by a step."""
         growth, tuning = self._tuning.proposing_growth, self._tuning
-        seekers = [
-            self._group_of(tree.leaves, tree.words)
+        grown = [
+            tree
             for tree in changed
-            if int(math.log(size := _size(tree.leaves), growth)) > math.log(tree.size or 0.5, growth)
-            and any(
-                size >= view.least_posts and self._tags.has_any(view, (leaf.id for leaf in tree.leaves))
-                for view in self._proposing_views
-            )
+            if int(math.log(_size(tree.leaves), growth)) > math.log(tree.size or 0.5, growth)
+        ]
+        asks = [[self._can_ask(view, tree.leaves) for view in self._proposing_views] for tree in grown]
+        seekers = [
+            self._group_of(tree.leaves, tree.words) for tree, own in zip(grown, asks, strict=True) if any(own)
         ]
         if not seekers:
             return []
-        positions, groups = (
-            [place for place, tree in enumerate(trees) if tree.size >= tuning.proposed_posts],
-            [],
-        )
+        views = [view for view, *own in zip(self._proposing_views, *asks, strict=True) if any(own)]
+        least_posts = max(tuning.proposed_posts, min(view.least_posts for view in views))
+        positions, groups = [place for place, tree in enumerate(trees) if tree.size >= least_posts], []
         for tree in map(trees.__getitem__, positions):
             tree.group = tree.group or self._group_of(tree.leaves, tree.words)
             groups.append(tree.group)
-        found = trees_proposed(self._proposing_views, seekers, groups, self._knowledge, tuning.open_trees)
+        found = trees_proposed(views, seekers, groups, self._knowledge, tuning.open_trees)
         return [positions[each] for each in found]
+
+    def _can_ask(self, view: ProposingView, leaves: list[Leaf]) -> bool:
+        return _size(leaves) >= view.least_posts and self._tags.has_any(view, (leaf.id for leaf in leaves))
 
     def _group_of(self, leaves: list[Leaf], words: bytes) -> Group:
         return Group(_size(leaves), words, self._tags.of_group([leaf.id for leaf in leaves]))

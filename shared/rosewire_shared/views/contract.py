@@ -86,7 +86,7 @@ class ProposingView(View, Protocol):
 
     @property
     def least_posts(self) -> int:
-        """A changed tree of fewer posts does not ask it for trees to reopen."""
+        """A tree of fewer posts neither asks it for trees to reopen, nor need be shown to it."""
 
     def candidates(self, summaries: Any, asking: Array, among: Array, count: int) -> Array:
         """Gives an int32 row of `count` nodes from `among` for each node in `asking`, padded with NONE.

@@ -23,6 +23,7 @@ from rosewire_shared.views.places import PlaceView, Spots, compare_spots, merge_
 _MEANING_WORDS = 24
 # Two nodes whose languages overlap by more than this are in one language, with a few strays.
 _ONE_LANGUAGE = 0.9
+_ROUNDING = 1e-4  # More than single precision can lose in a cosine or a share.
 _SENSE = np.dtype(
     [
         ("meaning", "<f4", (DIMENSIONS,)),  # The sum of its leaves' directions, each by its posts.
@@ -79,9 +80,25 @@ class MeaningView(NamedTuple):
     @kernel
     def candidates(self, senses: Senses, asking: Array, among: Array, count: int) -> Array:
         found, likenesses = np.full((len(asking), count), NONE, np.int32), np.zeros((len(asking), count))
+        others, known = np.empty(len(among), np.int64), 0
         for other in among:
-            for row in range(len(asking) if senses.nodes[other].known >= self.least_posts else 0):
-                rank_into(found[row], likenesses[row], other, _likeness(self, senses, other, asking[row]))
+            others[known], known = other, known + (senses.nodes[other].known >= self.least_posts)
+        # All pairs are compared, so first come two quick tests, on columns that the processor takes many at a time.
+        axes, tongues = np.empty((DIMENSIONS, known), np.float32), np.empty(known, np.int64)
+        for place in range(known):
+            tongues[place] = _sole_language(senses.nodes[others[place]])
+            _write_direction(senses.nodes[others[place]], axes[:, place])
+        direction, cosines = np.empty(DIMENSIONS, np.float32), np.empty(known, np.float32)
+        for row, node in enumerate(asking):
+            if senses.nodes[node].known < self.least_posts:
+                continue
+            own = _sole_language(senses.nodes[node])
+            _write_direction(senses.nodes[node], direction)
+            _write_cosines(direction, axes, cosines)
+            for place in range(known):
+                if cosines[place] > self.least_cosine - _ROUNDING and (own == NONE or tongues[place] != own):
+                    other = others[place]
+                    rank_into(found[row], likenesses[row], other, _likeness(self, senses, other, node))
         return found
 
 
@@ -90,6 +107,34 @@ def languages_among(tags: Mapping[str, bytes], least_share: float) -> list[str]:
     counts = np.frombuffer(tags.get(MeaningView.__name__, b""), WORD)
     common = counts["term"][counts["weight"] >= least_share * counts["weight"].sum()]
     return [LANGUAGES[number - 1] for number in common.tolist()]
+
+
+@inner_kernel
+def _sole_language(node: np.record) -> int:
+    """Gives the language that nearly all of a node's posts are in, or NONE."""
+    for language in range(len(node.languages)):
+        if node.languages[language] > (_ONE_LANGUAGE + _ROUNDING) * node.known:
+            return language
+    return NONE
+
+
+@inner_kernel
+def _write_direction(node: np.record, direction: Array) -> None:
+    square_norm = 1e-12
+    for axis in range(DIMENSIONS):
+        square_norm += node.meaning[axis] ** 2
+    for axis in range(DIMENSIONS):
+        direction[axis] = node.meaning[axis] / square_norm**0.5
+
+
+@inner_kernel
+def _write_cosines(direction: Array, axes: Array, cosines: Array) -> None:
+    for place in range(len(cosines)):
+        cosines[place] = 0
+    for axis in range(DIMENSIONS):
+        value, column = direction[axis], axes[axis]
+        for place in range(len(cosines)):
+            cosines[place] += value * column[place]
 
 
 @inner_kernel
@@ -103,7 +148,7 @@ def _likeness(view: MeaningView, senses: Senses, left: int, right: int) -> float
         in_common += min(one.languages[language] / one.known, other.languages[language] / other.known)
     if in_common > _ONE_LANGUAGE:
         return 0.0
-    dot = one_square = other_square = 1e-12
+    dot, one_square, other_square = 0.0, 1e-12, 1e-12
     for axis in range(DIMENSIONS):
         dot += one.meaning[axis] * other.meaning[axis]
         one_square += one.meaning[axis] ** 2
