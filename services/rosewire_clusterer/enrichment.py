@@ -68,9 +68,8 @@ class Enrichment:
         self.typical: list[Single] = []
         self.worth = 0.0  # The event's score for each of its posts.
         self.size = 0  # The event's posts, but for followers, which do not say what it is about.
-        self._described_size = self._sketched_size = (
-            0  # That number at the last `apply`, and at the last `sketch`.
-        )
+        # That number at the last `apply`, and at the last `sketch`.
+        self._described_size = self._sketched_size = 0
         self._substance = 0.0
         self._meaning = np.zeros(DIMENSIONS, np.float32)
         self._subject = b""
@@ -108,7 +107,10 @@ class Enrichment:
         self._meaning += new_share * (meaning_of(tokens, knowledge.vectors) - self._meaning)
         self._subject = subject_of(tokens, len(sample), self._subject, new_share)
         chances = chances_of(self._meaning, knowledge.category)
-        event.category = cast("Event.Category", CATEGORY_NUMBERS[CATEGORIES[chances.argmax()]])
+        category = cast("Event.Category", CATEGORY_NUMBERS[CATEGORIES[chances.argmax()]])
+        if (category == Event.SPORT) != (event.category == Event.SPORT):
+            self._sketched_size = 0  # Its place is chosen by another rule now.
+        event.category = category
         self.worth = self._substance * float(chances.dot(NEWS_VALUES))
 
     @property

@@ -25,6 +25,7 @@ class Editor(NamedTuple):
     # A post that is this much less of a report than the story's usual one is a prayer, a joke or an opinion.
     least_plainness: float = -0.3
     # No timeline opens with an aspect whose posts are less of reports than this, as in an event of prayers alone.
+    # This holds only in the languages whose words are known.
     least_opening_report: float = 0.1
     # Otherwise the first aspect with this many posts is told whatever its odds, to open the timeline.
     opening_posts: float = 3.0

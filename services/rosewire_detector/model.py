@@ -14,7 +14,7 @@ from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.messages.credit import credit_original
 from rosewire_shared.messages.notices import marks_on
 from rosewire_shared.messages.references import read_references, set_references
-from rosewire_shared.messages.rows import ROW, TOKEN
+from rosewire_shared.messages.rows import HASHTAG, MENTION, NUMBER, PART, ROW, TOKEN
 from rosewire_shared.runtime.snapshot import State
 from rosewire_shared.text.characters import hash_texts
 from rosewire_shared.text.lexicon import UNLISTED_ZIPF
@@ -25,6 +25,7 @@ from rosewire_shared.v1.post_pb2 import Posts
 _COLUMNS = ("ids", "texts", "authors", "references", "events")
 _Written = tuple[str, str, str, str, str]  # A post's value in each of those columns.
 _REMEMBERED_SHOWN = 32
+_IN_NO_LANGUAGE = HASHTAG | MENTION | PART | NUMBER
 
 
 class Scored(NamedTuple):
@@ -101,7 +102,8 @@ class StoryModel:
         post_id, text, *_ = self._posts[slot]
         if not (self._editor and text) or post_id in self._shown:
             return False
-        is_legible = 2 * np.count_nonzero(latest["zipf"] > UNLISTED_ZIPF) >= len(latest)
+        words = latest[latest["flags"] & _IN_NO_LANGUAGE == 0]
+        is_legible = 2 * int(np.count_nonzero(words["zipf"] > UNLISTED_ZIPF)) >= len(words)
         return self._editor.would_tell(appraise(self._memory, aspect, slot), is_legible)
 
     def _development(self, aspect: int, slot: int) -> Development:

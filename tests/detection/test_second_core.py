@@ -30,6 +30,19 @@ def test_sharing_the_work_changes_no_tree(monkeypatch):
     assert 0 < analysed_here.call_count < len(batches)
 
 
+@pytest.mark.parametrize(
+    ("cores", "size", "is_compiled", "expected"),
+    [(2, 999_999, True, False), (2, 1_000_000, True, True), (2, 10, False, True), (1, 10**7, False, False)],
+)
+def test_a_second_core_is_taken_for_large_input_or_for_compiling(
+    monkeypatch, tmp_path, cores, size, is_compiled, expected
+):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(cores)), raising=False)
+    monkeypatch.setattr(second_core, "_are_trees_compiled", lambda: is_compiled)
+    (posts := tmp_path / "posts.jsonl").write_bytes(bytes(size))
+    assert second_core.is_worth_second_core([posts]) == expected
+
+
 def test_the_other_process_can_be_killed_while_it_sends_a_result():
     other = OtherProcess()
     answers = [other.submit(bytes, 30_000_000) for _ in range(20)]

@@ -20,7 +20,7 @@ from rosewire_detector.stored import DETECTOR_SNAPSHOT
 from rosewire_detector.tuning import WINDOW
 from rosewire_shared.durations import DAY_MS, HOUR_MS
 from rosewire_shared.messages.categories import category_of
-from rosewire_shared.messages.rows import FOLLOWER, UNTIMED
+from rosewire_shared.messages.rows import FOLLOWER, HASHTAG, UNTIMED
 from rosewire_shared.runtime.stage import Channel
 from rosewire_shared.text.lexicon import UNLISTED_ZIPF
 from rosewire_shared.v1.event_pb2 import EventPosts, Figure
@@ -103,6 +103,13 @@ def test_prayers_open_no_timeline_but_a_language_without_word_lists_gets_one():
     assert announced(new_stage(), message(posts)) == []
     posts.tokens["zipf"] = UNLISTED_ZIPF
     assert len(announced(new_stage(), message(posts))) == 1
+
+
+def test_a_tail_of_hashtags_does_not_make_prayers_a_foreign_language():
+    posts = posts_of(saying("prayers oban obanferry prayforoban", 20), reports=[0.02] * 20)
+    are_tags = posts.tokens["start"] > 0
+    posts.tokens["zipf"][are_tags], posts.tokens["flags"][are_tags] = UNLISTED_ZIPF, HASHTAG
+    assert announced(new_stage(), message(posts)) == []
 
 
 def test_bare_replies_are_no_development():

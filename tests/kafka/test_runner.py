@@ -4,6 +4,7 @@ import json
 import random
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 from kafka import TopicPartition
@@ -14,6 +15,7 @@ from kafka_harness import SESSION_TIMEOUT_S, fetch, wait_for
 from rosewire_shared.runtime.kafka.connection import KafkaSetupError, open_admin
 from rosewire_shared.runtime.kafka.outbox import Outbox
 from rosewire_shared.runtime.kafka.records import CHUNK_BYTES, encode
+from rosewire_shared.runtime.kafka.runner import Owned, Runner
 from rosewire_shared.runtime.kafka.snapshots import LostSnapshotError, Saved, SnapshotStore
 from rosewire_shared.runtime.kafka.topics import ensure_topics, full_name
 from rosewire_shared.runtime.stage import Channel, Output
@@ -47,6 +49,15 @@ def test_a_successor_restores_the_snapshot_and_replays_in_silence(new_topics):
         settle(topics)
     assert seen == [4, 8, 16]
     assert totals(topics) == [1, 3, 7, 15, 31]
+
+
+@pytest.mark.parametrize(
+    ("due_s_ago", "sent_s_ago", "expected"), [(5, 6, False), (5, 4, True), (31, 40, True)]
+)
+def test_a_due_snapshot_waits_for_the_next_output_but_not_for_long(due_s_ago, sent_s_ago, expected):
+    now, runner = time.monotonic(), SimpleNamespace(settings=Settings(service={"snapshot_interval": "60s"}))
+    owned = Owned(None, None, saved_at=now - 100, snapshot_due_at=now - due_s_ago, sent_at=now - sent_s_ago)
+    assert Runner._is_snapshot_due(runner, owned) == expected
 
 
 def test_a_ticks_message_over_1_mb_gets_through(new_topics):

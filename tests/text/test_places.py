@@ -141,6 +141,7 @@ def test_a_name_counts_once_a_text_and_only_in_its_lead():
         ({"So says Ferguson": 50, "I believe in Ferguson": 10}, None),
         ({"So sad": 5}, None),
         ({"Fire in Cambridge": 20}, None),
+        ({"Fire in Cambridge": 200, "France sends help": 20}, None),
         ({"Fire in Cambridge": 20, "Fire in Massachusetts": 2}, "Cambridge US"),
         ({"Fire in Birmingham": 20}, "Birmingham GB"),
     ],

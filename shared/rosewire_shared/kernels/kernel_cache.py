@@ -93,8 +93,11 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
             return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        # On a full disk the kernel still runs, and is compiled again next time.
-        with suppress(OSError):
+        from filelock import FileLock  # Only compiling needs it, and it is slow to import.
+
+        # On a full disk the kernel still runs, and is compiled again next time. Without the lock, two
+        # processes could give one file's number to two signatures.
+        with suppress(OSError), FileLock(Path(self.cache_path, "kernels.lock")):
             self._remove_stale_files()
             super().save_overload(signature, compiled)
 

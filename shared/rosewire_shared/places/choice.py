@@ -24,18 +24,18 @@ def place_of(
     gazetteer: Gazetteer, mentions: Array, posts: float, widest: int = COUNTRY
 ) -> event_pb2.Place | None:
     """Gives the most exact place that the summed mentions of so many posts support, if no wider than that."""
-    settled = settle(gazetteer, WordRows(np.array([0, len(mentions)]), mentions), _LEAD).words
-    number = _choose(gazetteer.places, settled, float(posts))
+    rows = WordRows(np.array([0, len(mentions)]), mentions)
+    # A name that may be in either of two countries supports neither, but still outweighs a passing mention.
+    total = float(settle(gazetteer, rows).words["weight"].sum())
+    number = _choose(gazetteer.places, settle(gazetteer, rows, _LEAD).words, total, float(posts))
     is_placed = number != ABSENT and gazetteer.places["kind"][number] <= widest
     return described(gazetteer, number) if is_placed else None
 
 
 @kernel
-def _choose(places: Array, settled: Array, posts: float) -> int:
+def _choose(places: Array, settled: Array, total: float, posts: float) -> int:
     """Narrows the world to a country, a region and a town. A town may be clear where its region is not."""
-    chosen, total = ABSENT, 0.0
-    for word in settled:
-        total += word.weight
+    chosen = ABSENT
     needed = max(_LEAST_SHARE_OF_POSTS * posts**_POSTS_POWER, _LEAST_SHARE_OF_PLACES * total)
     for kind in range(COUNTRY, TOWN - 1, -1):
         leader, support = _leader(places, settled, kind, chosen, ABSENT)

@@ -49,10 +49,8 @@ def _settle_rows(
             name = name_of(gazetteer, word.term)
             if name != ABSENT and word.weight > 0 and len(readings_of(gazetteer, name)):
                 names[count], weights[count] = name, word.weight
-                count, most_readings = (
-                    count + 1,
-                    max(most_readings, np.int64(len(readings_of(gazetteer, name)))),
-                )
+                count += 1
+                most_readings = max(most_readings, int(np.int64(len(readings_of(gazetteer, name)))))
         places, found, scores = settled[new_offsets[row] :], 0, np.empty(most_readings)
         for index in range(count):
             witnesses = names[: min(count, _WITNESSES)]
