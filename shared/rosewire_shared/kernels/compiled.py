@@ -9,6 +9,7 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
+from rosewire_shared.kernels.inlining import InlinedKernel
 from rosewire_shared.kernels.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -36,7 +37,7 @@ def inner_kernel(function: Function) -> Function:
     It allocates nothing, and so can skip the reference counting that dominates small calls. Inlining it spares
     passing every field of every array.
     """
-    return cast(Function, numba.njit(**_OPTIONS, _nrt=False, forceinline=True)(function))
+    return cast(Function, InlinedKernel(function, **_OPTIONS, _nrt=False, forceinline=True))
 
 
 def also_kernel(function: Function) -> Function:

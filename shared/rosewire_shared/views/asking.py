@@ -16,6 +16,7 @@ import numpy as np
 from numba.extending import overload
 
 from rosewire_shared.kernels.compiled import Array, Function, inner_kernel, kernel
+from rosewire_shared.kernels.inlining import InliningCompiler
 from rosewire_shared.kernels.kernel_cache import sources_of
 from rosewire_shared.messages.word_rows import WordRows
 from rosewire_shared.views.contract import LandmarkView, Leaves, Opinion, View, Views, opinion
@@ -66,7 +67,8 @@ def _unrolled(implement: Callable[..., Any]) -> Any:
     def function(*_: Any) -> Any:
         raise TypeError(f"only a kernel can call {implement.__name__}")
 
-    overload(function, strict=False, jit_options={"error_model": "numpy"})(implement)
+    options = {"error_model": "numpy", "pipeline_class": InliningCompiler}
+    overload(function, strict=False, jit_options=options)(implement)
     return function
 
 
