@@ -45,6 +45,8 @@ _FLAWS = (
     (re.compile(r"[?？¿]"), 0.4),
     (re.compile(r"[!！]"), 0.7),
     (re.compile(r"^[a-z]+ |[a-z]{3}[A-Z]|\d-\d.{0,60}\d-\d"), 0.7),
+    # It goes on from a sentence that the reader has not seen.
+    (re.compile(r"^(?:(?:But|And|So|Also|Meanwhile)\b|但|而|其中|因此|所以|此外|对此|随后)"), 0.5),
     (re.compile(r"…|\.\.\."), 0.6),
     (re.compile(r"@|=|\d:\d\d:\d|//"), 0.6),
     (re.compile(r" [-–—] |[|｜]|: .*: "), 0.75),

@@ -28,6 +28,11 @@ def test_a_report_beats_a_prayer_a_question_and_a_pile_of_tags():
     assert chosen(texts) == 3
 
 
+def test_a_sentence_that_goes_on_from_another_is_no_headline():
+    report = "explosion destroys a chemical factory in Varnholm, police say"
+    assert chosen([f"But an {report}", f"An {report}"]) == 1
+
+
 def test_the_title_is_in_the_main_language():
     texts = [
         "Explosion destroys a chemical factory in Varnholm, police say",

@@ -16,6 +16,8 @@ DAM = "Dam bursts near Varnholm after days of rain"
         f"Wow RT @desk: RT @wire: {DAM} #flood #Varnholm",
         f"“@desk: {DAM} http://a.example/1”",
         f"#news #flood {DAM} via @desk",
+        f"{DAM} (from @desk) https://a.example/1",
+        f"#Flood RT desk: {DAM}",
         f"{DAM} - Daily Post",
         f"[VIDEO] {DAM} | Daily Post 😱",
         f"{DAM} htt…",
@@ -44,6 +46,11 @@ def test_what_a_headline_would_not_have_is_left_out(text):
 )
 def test_a_headline_is_left_whole(text):
     assert title_of(text) == text
+
+
+def test_a_chinese_sentence_ends_with_its_quotation():
+    text = "青岚县一座大坝今天上午决口，下游村民已转移。”小王和家人说，“前不久我们才搬来"
+    assert title_of(text, ["大坝"]) == "青岚县一座大坝今天上午决口，下游村民已转移"
 
 
 def test_a_last_hashtag_stays_if_the_sentence_needs_it():

@@ -26,18 +26,20 @@ _LABEL = (
 _LINK = re.compile(r"(?:https?:/|www\.|pic\.twitter\.com/)[!-~]*|\bh(?:t(?:t(?:ps?:?)?)?)? ?(?:…|\.\.\.)\s*$")
 _CLUTTER = re.compile(
     rf"[\[(（] ?(?:{_LABEL}|cont|ap|afp|reuters) ?[\])）]|\[[{_HAN}]{{1,6}}\]|\(?\b(?:v[ií]a|h/t|cc):? ?@\w+\)?"
+    r"|\((?:from|by) @\w+\)"
     r"|[(（](?:本报)?记者[^()（）]{1,12}[)）]|[\x00-\x09\x0b-\x1f\x7f-\x9f\u200b\ufe0f\u2600-\u27bf\ue000-\uf8ff\U0001f000-\U0001faff]",
     re.IGNORECASE,
 )
 _LEADING = re.compile(
-    rf"(?:[\s:：|>*.,，!~\-–—]|(?:RT|MT)\b|[\"“]?@[A-Za-z0-9_]+(?=[\s:])|#(?i:{_LABEL}|breakingnews)\b"
+    rf"(?:[\s:：|>*.,，!~\-–—]|RT \w+:|(?:RT|MT)\b|[\"“]?@[A-Za-z0-9_]+(?=[\s:])|#(?i:{_LABEL}|breakingnews)\b"
     rf"|(?i:#?(?:{_LABEL}))(?= ?[:：|!\-–—](?![a-z]))"
-    r"|BREAKING(?: NEWS)?\b|【[^【】]{1,6}】|#\w+ (?=#)|#[a-z]+ (?=[A-Z])|#[^#\s]{1,40}#)*"
+    r"|BREAKING(?: NEWS)?\b|【[^【】]{1,6}】|#\w+ (?=#|RT )|#[a-z]+ (?=[A-Z])|#[^#\s]{1,40}#)*"
 )
 _BRACKETED = re.compile(r"【([^【】]{1,120})】")
 # A full stop ends a sentence unless it follows an initial or a short capitalised word, as in "U.S." or "St.".
 _SENTENCE_END = re.compile(
-    r"\n|(?<=[。！？])(?![。！？”」])|(?<=[!?…]) |(?<=\.)(?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\b[A-Z][a-z]{2}\.) (?![a-z])"
+    r"\n|(?<=[。！？])(?![。！？”」])|(?<=。[”」])|(?<=[!?…]) "
+    r"|(?<=\.)(?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\b[A-Z][a-z]{2}\.) (?![a-z])"
 )
 _DIVIDER = re.compile(rf" [-–—]{{1,2}} | ?[|｜] ?|(?<=[{_HAN}？！”])[_-]+(?=[{_HAN}])")
 _DATELINE = re.compile(r": [A-Z]{3}[\w ,.]{0,30}(?:\(\w{2,10}\) ?)?[-–—] ")
