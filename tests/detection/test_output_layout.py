@@ -186,7 +186,7 @@ def test_the_first_releases_exports_are_known_for_what_they_are(tmp_path):
     headings = {
         "events.csv": "id,title,keywords,size,burst,score,first_time,last_time,detect_time,merged_into,stream,"
         "first_post,post_1,post_2,post_3",
-        "assignments-2.csv": "id;event",
+        "assignments.csv": "id;event",
         "developments.csv": "id,event,time,text,keywords,novelty,support,detect_time,post_id,author",
     }
     for name, heading in headings.items():

@@ -44,7 +44,7 @@ def traces(path):
     return [sign for sign in ("Zabriskie", "饕", term) if sign.encode() in data]
 
 
-@pytest.mark.parametrize("story", itertools.permutations([NOTICE, POSTS, version(1), version(2)]))
+@pytest.mark.parametrize("story", list(itertools.permutations([NOTICE, POSTS, version(1), version(2)])))
 def test_they_go_and_the_others_stay_in_any_order(gateway, story):
     for message in story:
         gateway.apply(message)
