@@ -41,14 +41,16 @@ class _Recording(Profile):
     judged: list[tuple[MakeUp, bool, str]] = field(default_factory=list)
 
     def clusterer(self):
-        labels, judged = self.labels, self.judged
+        labels, judged, firsts = self.labels, self.judged, {}
 
         class RecordingJudge(Judge):
-            def is_news(self, words, waiting):
-                posts = waiting[-JUDGED_POSTS:]
+            def is_news(self, words, posts):
+                # A large cluster shows only its latest posts, and is known by the first that it ever showed.
+                first = firsts.get(posts[0].id, posts[0].id) if len(posts) == JUDGED_POSTS else posts[0].id
+                firsts.update((post.id, first) for post in posts)
                 [(label, count)] = Counter(labels[int(post.id)] for post in posts).most_common(1)
                 is_real = label is not None and 2 * count >= len(posts)
-                judged.append((self.make_up_of(words, posts), is_real, waiting[0].id))
+                judged.append((self.make_up_of(words, posts), is_real, first))
                 return is_real and len(posts) >= _POSTS_BEFORE_ANNOUNCING
 
             def is_follow_up(self, waiting):

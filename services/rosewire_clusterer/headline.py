@@ -7,6 +7,7 @@ beaten, or gives a figure that has been replaced.
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,9 +15,8 @@ from rosewire_clusterer.gist import TAG_WORTH, coverage_of
 from rosewire_clusterer.singles import Single, records_of
 from rosewire_clusterer.title_numbers import CURRENT, REPLACED, Numbers
 from rosewire_shared.kernels.compiled import Array, kernel
-from rosewire_shared.messages.quotations import title_for
 from rosewire_shared.messages.rows import CERTAIN, HASHTAG, LANGUAGES, MENTION, NUMBER, PART, REPORT, TOKEN
-from rosewire_shared.messages.titles import is_article
+from rosewire_shared.messages.titles import is_article, sentences_of, title_among
 from rosewire_shared.v1.event_pb2 import Event
 
 # The present title counts for this much more. Higher is steadier, and slower to improve.
@@ -56,6 +56,30 @@ _FLAWS = (
 )
 
 
+class _Title(NamedTuple):
+    """What a title is worth, whatever the event's gist."""
+
+    form: float
+    terms: list[tuple[int, int]]  # Those of its post that are left in it, each with its flags.
+
+
+class _Titles(dict[str, _Title]):
+    """The titles that one post has given. The same few posts are judged again whenever their event grows."""
+
+    def __init__(self, post: Single) -> None:
+        self._text, self._tokens = post.text, post.tokens
+        self.sentences = sentences_of(post.text)
+
+    def __missing__(self, title: str) -> _Title:
+        tokens = np.frombuffer(self._tokens, TOKEN)[:_READ_TERMS].tolist()
+        terms = [
+            (term, flags)
+            for term, start, length, _, flags in tokens
+            if self._text[start : start + length].lstrip("#") in title
+        ]
+        return self.setdefault(title, _Title(_form_of(title), terms))
+
+
 def headline_post(event: Event, gist: Array, posts: list[Single], incumbent: Single | None) -> Single:
     """Gives the post, of one or more, whose title best says what happened. `incumbent` gives the present one."""
     rows, tokens = records_of(posts)
@@ -67,12 +91,12 @@ def headline_post(event: Event, gist: Array, posts: list[Single], incumbent: Sin
     numbers, worths = Numbers(event, posts, manners * shares / (shares.max() or 1)), dict(gist.tolist())
 
     def merit(place: int, title: str, to_beat: float) -> float:
-        share = _LEAST_SHARE + _share_in(title, posts[place], worths)
-        plain = float(manners[place]) * share * _form_of(title)
+        form, terms = posts[place].once(_Titles)[title]
+        plain = float(manners[place]) * (_LEAST_SHARE + _share_in(terms, worths)) * form
         # Reading a title's figures costs the most, so it is left out where it cannot matter.
         return plain * numbers.worth_of(title) if plain * CURRENT > to_beat else 0.0
 
-    chosen, best = posts[0], 0.0
+    chosen, best, keywords = posts[0], 0.0, [keyword.word for keyword in event.keywords]
     if incumbent in posts:
         place = posts.index(incumbent)
         chosen, best = posts[place], _INCUMBENCY * merit(place, event.title, 0.0)
@@ -82,7 +106,8 @@ def headline_post(event: Event, gist: Array, posts: list[Single], incumbent: Sin
             break
         if (wording := (int(rows["opening"][place]), shares[place])) not in tried:
             tried.add(wording)
-            if (own := merit(place, title_for(event, posts[place].text), best)) > best:
+            title = title_among(posts[place].once(_Titles).sentences, keywords)
+            if (own := merit(place, title, best)) > best:
                 chosen, best = posts[place], own
     return chosen
 
@@ -102,15 +127,14 @@ def _form_of(title: str) -> float:
     return form
 
 
-def _share_in(title: str, post: Single, worths: dict[int, float]) -> float:
+def _share_in(terms: list[tuple[int, int]], worths: dict[int, float]) -> float:
     """Gives the share of the gist that is left in a post's title, less for each term that is beside the point."""
-    share, others, text = 0.0, 0, post.text
-    for term, start, length, _, flags in np.frombuffer(post.tokens, TOKEN)[:_READ_TERMS].tolist():
-        if text[start : start + length].lstrip("#") in title:
-            if term in worths:
-                share += worths[term] * (TAG_WORTH if flags & (HASHTAG | MENTION) else 1.0)
-            elif not flags & (NUMBER | PART):
-                others += 1
+    share, others = 0.0, 0
+    for term, flags in terms:
+        if term in worths:
+            share += worths[term] * (TAG_WORTH if flags & (HASHTAG | MENTION) else 1.0)
+        elif not flags & (NUMBER | PART):
+            others += 1
     return share * _SIDE_TERM ** max(others - _FREE_TERMS, 0)
 
 

@@ -9,7 +9,7 @@ from rosewire_clusterer.make_up import Climate, MakeUp, make_up_of
 from rosewire_clusterer.singles import Single, records_of
 from rosewire_clusterer.stories import Stories
 from rosewire_clusterer.subject import subject_of
-from rosewire_clusterer.tuning import ARTICLE_TERMS, JUDGED_POSTS, TOP_WORDS, ClusterTuning
+from rosewire_clusterer.tuning import ARTICLE_TERMS, TOP_WORDS, ClusterTuning
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.knowledge.network import probabilities_of
@@ -32,7 +32,7 @@ class Judge:
         return 1 if self.climate.hours_per_post >= self._tuning.slow_hours else self._tuning.least_posts
 
     def is_news(self, words: Array, waiting: list[Single]) -> bool:
-        """`words` are the cluster's, heaviest first; `waiting` are its posts that are in no event yet."""
+        """`words` are the cluster's, heaviest first; `waiting` are its latest posts that are in no event yet."""
         make_up = self.make_up_of(words, waiting)
         # One account is no witness, unless it writes reports in a stream of news, as a news desk's feed does.
         if self._is_lone(waiting) and make_up.report * make_up.event_share < self._tuning.desk_reports:
@@ -46,20 +46,19 @@ class Judge:
         """
         if self.climate.event_share < self._tuning.follow_up_share:
             return False
-        sample = waiting[-JUDGED_POSTS:]
-        rows, tokens = records_of(sample)
-        if len(sample) < self.least_posts and len(tokens) < ARTICLE_TERMS:
+        rows, tokens = records_of(waiting)
+        if len(waiting) < self.least_posts and len(tokens) < ARTICLE_TERMS:
             return False
-        if self._is_lone(sample) or rows["manner"][:, PROMOTION].mean() > CERTAIN / 2:
+        if self._is_lone(waiting) or rows["manner"][:, PROMOTION].mean() > CERTAIN / 2:
             return False
-        return self._stories.has_one_like(Group(len(sample), subject_of(tokens, len(sample)), {}))
+        return self._stories.has_one_like(Group(len(waiting), subject_of(tokens, len(waiting)), {}))
 
     @staticmethod
     def _is_lone(posts: list[Single]) -> bool:
-        return len(posts) > 1 and bool(posts[0].author) and len({post.author for post in posts}) == 1
+        return len(posts) > 1 and bool(posts[0].author) and all(post.author == posts[0].author for post in posts)
 
     def make_up_of(self, words: Array, posts: list[Single]) -> MakeUp:
-        return make_up_of(words, posts[-JUDGED_POSTS:], self.climate)
+        return make_up_of(words, posts, self.climate)
 
     def _belief(self, make_up: MakeUp) -> float:
         return float(probabilities_of(self.knowledge.news, np.array([make_up], np.float32))[0, 1])

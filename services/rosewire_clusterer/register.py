@@ -34,10 +34,12 @@ class Register:
 
     def add(self, stream: str, posts: Sequence[Single]) -> None:
         if posts and self._has_room():
+            pairs: list[int] = []
             for post in posts:
                 wording = wording_mark(stream, post.text)
-                for mark in post.marks:
-                    self._recent.extend((mark, wording))
+                for mark in post.marks():
+                    pairs += mark, wording
+            self._recent.fromlist(pairs)
 
     def absorb(self, other: "Register") -> None:
         if self._has_room():

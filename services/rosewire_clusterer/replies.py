@@ -64,7 +64,7 @@ class Replies:
     def _settle(self, posts: list[Single], start: int, event: int) -> None:
         """Notes the event of the posts from `start` on, and appends the replies that were waiting for them."""
         while start < len(posts):
-            marks, start = [post.marks[0] for post in posts[start:]], len(posts)
+            marks, start = [id_mark(self._stream, post.id) for post in posts[start:]], len(posts)
             self._newer.update(dict.fromkeys(marks, event))
             for mark in marks if self._orphans else ():
                 posts += self._orphans.pop(mark, ())

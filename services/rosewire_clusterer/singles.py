@@ -1,9 +1,9 @@
 """Posts one by one. They wait and move in handfuls, where columns would cost more than they save."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
-from itertools import accumulate, pairwise
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, pairwise, repeat
 from operator import attrgetter
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -21,7 +21,10 @@ _BYTES_PER_CHARACTER = 4  # At most, in UTF-8.
 _QUOTED_CHARACTERS = 5000  # It keeps an event's message well under Kafka's 1 MB.
 
 
-class Single(msgspec.Struct, gc=False):
+Finding = TypeVar("Finding")
+
+
+class Single(msgspec.Struct, dict=True):
     id: str
     text: str  # Empty once it is withdrawn, as its author and references are. It still counts, by its hashed terms.
     author: str
@@ -31,13 +34,25 @@ class Single(msgspec.Struct, gc=False):
     row: bytes
     tokens: bytes
     most_bytes: int  # No less than it takes up in a message.
-    marks: list[int]  # Of the delete notices that would withdraw it.
+    stream: str
     references: str  # Packed as `messages.references` describes.
 
     @property
     def parent(self) -> str:
         """The id of the post that it answers or, failing that, quotes."""
         return self.references and parent_in(self.references)
+
+    def marks(self) -> list[int]:
+        """Gives the marks of the delete notices that would withdraw it."""
+        return marks_on(self.stream, self.id, self.text, self.author)
+
+    def once(self, find: Callable[["Single"], Finding]) -> Finding:
+        """Gives what a function finds in the post, and remembers that until the post is withdrawn."""
+        known = vars(self)
+        if (name := find.__name__) not in known:
+            known[name] = find(self)
+        found: Finding = known[name]
+        return found
 
 
 # Ties are broken alike whatever the order of arrival.
@@ -58,7 +73,7 @@ def singles_of(posts: post_pb2.Posts, stream: str) -> list[Single]:
             rows.view(f"V{ROW.itemsize}").tolist(),
             [tokens[start:end] for start, end in pairwise(accumulate(token_bytes.tolist(), initial=0))],
             (_BYTES_PER_CHARACTER * characters + token_bytes + 2 * ROW.itemsize).tolist(),
-            map(partial(marks_on, stream), ids, texts, authors),
+            repeat(stream),
             references,
         )
     )
@@ -107,7 +122,7 @@ def witnesses(posts: Iterable[Single]) -> list[Single]:
 
 def bearing(posts: Iterable[Single], marks: set[int]) -> list[Single]:
     """The posts that these marks withdraw, unless others already have."""
-    return [post for post in posts if not marks.isdisjoint(post.marks) and post.text]
+    return [post for post in posts if post.text and not marks.isdisjoint(post.once(Single.marks))]
 
 
 def withdraw(posts: Sequence[Single], stream: str, notices: Notices) -> Keys:
@@ -117,7 +132,7 @@ def withdraw(posts: Sequence[Single], stream: str, notices: Notices) -> Keys:
         # It must be just as if it had come blank, since that is how a snapshot brings it back.
         post.most_bytes -= _BYTES_PER_CHARACTER * (len(post.text) + len(post.author) + len(post.references))
         post.text = post.author = post.references = ""
-        post.marks = marks_on(stream, post.id, "", "")
+        vars(post).clear()
     return wordings
 
 

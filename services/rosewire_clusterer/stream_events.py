@@ -65,7 +65,7 @@ class StreamEvents:
         judge = self._judge(climate, self._tuning, self._knowledge, self._stories)
         changes = tracker.update(
             [cluster for part in trees for cluster in self._clusters_of(part)],
-            first.posts,
+            first,
             arrivals,
             np.frombuffer(first.post_leaves, np.uint64).tolist(),
             np.frombuffer(first.retired_leaves, np.uint64).reshape(-1, 2).tolist(),

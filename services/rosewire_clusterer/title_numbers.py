@@ -40,7 +40,7 @@ class Numbers:
             for earlier in figure.earlier
             if figure.kind == Figure.MAGNITUDE and earlier.value != figure.value
         }
-        self._scores = [_score_in(post.text) for post in posts] if event.category == Event.SPORT else []
+        self._scores = [post.once(_score_of) for post in posts] if event.category == Event.SPORT else []
         support = Counter[str]()
         for score, weight in zip(self._scores, weights.tolist(), strict=False):
             support[score] += weight if score else 0
@@ -73,6 +73,10 @@ def _agrees(claim: Claim, figure: Figure) -> bool:
         return True
     is_near = claim.is_rough and _LEAST_ROUGH * figure.value <= claim.value < figure.value
     return is_near and all(claim.value != earlier.value for earlier in figure.earlier)
+
+
+def _score_of(post: Single) -> str:
+    return _score_in(post.text)
 
 
 def _score_in(text: str) -> str:

@@ -15,6 +15,7 @@ from rosewire_clusterer.singles import Single, restored_singles, singles_state, 
 from rosewire_clusterer.tuning import (
     AMPLE_POSTS,
     EVENT_WORDS,
+    JUDGED_POSTS,
     MOST_WAITING,
     RAREST_JUDGING,
     SIZE_POWER,
@@ -26,7 +27,7 @@ from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.trees import FORGOTTEN
 from rosewire_shared.messages.word_rows import WordRows, total_of_packed
 from rosewire_shared.runtime.snapshot import State, typed
-from rosewire_shared.v1 import post_pb2
+from rosewire_shared.v1.pipeline_pb2 import TreeGroups
 from rosewire_shared.views.asking import panel_of, similarities_among
 from rosewire_shared.views.contract import Views
 from rosewire_shared.views.groups import Group, as_leaves
@@ -102,7 +103,7 @@ class Tracker:
     def update(
         self,
         news: list[list[LeafNews]],
-        message: post_pb2.Posts,
+        message: TreeGroups,
         posts: list[Single],
         post_leaves: list[int],
         retired: list[list[int]],
@@ -113,7 +114,7 @@ class Tracker:
         self._retire(retired, changes)
         self._tags.retire(retired)
         if self._tags and posts:
-            self._tags.add(Posts.from_message(message), post_leaves)
+            self._tags.add(message, post_leaves)
         homes = list(map(self._leaves.__getitem__, post_leaves))
         for leaf, single in zip(homes, posts, strict=True):
             leaf.waiting.append(single)
@@ -206,7 +207,7 @@ class Tracker:
     def _consider(self, cluster: list[_Leaf], judge: Judge, grown: set[_Leaf]) -> None:
         """Announces a cluster that continues no event, or lets it wait."""
         event = NO_EVENT
-        waiting = [] if grown.isdisjoint(cluster) else witnesses(_waiting_in(cluster))
+        waiting = [] if grown.isdisjoint(cluster) else _latest_witnesses(cluster)
         if waiting and (
             (len(waiting) >= judge.least_posts and judge.is_news(_summed(cluster), waiting))
             or judge.is_follow_up(waiting)
@@ -263,6 +264,15 @@ class Tracker:
 
 def _waiting_in(leaves: Iterable[_Leaf]) -> Iterator[Single]:
     return chain.from_iterable([leaf.waiting for leaf in leaves])
+
+
+def _latest_witnesses(leaves: list[_Leaf]) -> list[Single]:
+    """Gives as many of the last witnesses among the waiting posts as the judge reads."""
+    latest_first = chain.from_iterable([reversed(leaf.waiting) for leaf in reversed(leaves)])
+    found: list[Single] = []
+    while some := list(islice(latest_first, JUDGED_POSTS - len(found))):
+        found += witnesses(some)
+    return found[::-1]
 
 
 def _size(leaves: Iterable[_Leaf]) -> int:

@@ -27,14 +27,15 @@ def _choose(table: Array, words: Array, rows: Array, tokens: Array, first: int) 
                     0.5 if token.flags & (HASHTAG | MENTION) else 1.0
                 )
         scores[post] /= np.sqrt(rows[post].tokens + LENGTH_PRIOR)
-    chosen, count = np.empty(TYPICAL_POSTS, np.int64), 0
-    while count < TYPICAL_POSTS and scores.max() >= 0:
-        best = chosen[count] = np.argmax(scores) if count else first
-        count += 1
-        own = tokens[offsets[best] : offsets[best + 1]]
+    chosen, count, best = np.empty(TYPICAL_POSTS, np.int64), 0, first
+    while count < TYPICAL_POSTS and scores[best] >= 0:
+        own, is_copy = tokens[offsets[best] : offsets[best + 1]], False
+        for other in chosen[:count]:
+            is_copy = is_copy or _are_copies(own, tokens[offsets[other] : offsets[other + 1]])
+        chosen[count], scores[best] = best, -1
+        count += not is_copy
         for post in range(len(rows)):
-            if scores[post] >= 0 and _are_copies(own, tokens[offsets[post] : offsets[post + 1]]):
-                scores[post] = -1
+            best = post if post == 0 or scores[post] > scores[best] else best
     return chosen[:count]
 
 

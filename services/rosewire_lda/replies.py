@@ -27,10 +27,10 @@ class ReplyFinder:
         if the stream never had its parent, as in a sample.
         """
         rows, ids = posts.rows, hash_texts(posts.ids[new].tolist())
-        is_topical = rows["manner"][:, [PROMOTION, CHATTER]].sum(axis=1) < CERTAIN / 2
+        is_topical = rows["manner"][:, PROMOTION] < CERTAIN / 2 - rows["manner"][:, CHATTER]
         is_small_talk = (~is_topical & (rows["flags"] & ANSWERING == 0))[new]
-        self._small_talk.add(ids[is_small_talk])
-        self._others.add(ids[~is_small_talk])
+        self._small_talk.extend(ids[is_small_talk])
+        self._others.extend(ids[~is_small_talk])
         if posts.has_links:
             parents = posts.parents()
             is_known = self._others.contains(parents) | (~is_topical & self._small_talk.contains(parents))

@@ -22,7 +22,7 @@ from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.trees import FORGOTTEN, NONE
 from rosewire_shared.messages.word_rows import WordRows
 from rosewire_shared.runtime.snapshot import State, typed
-from rosewire_shared.v1 import post_pb2
+from rosewire_shared.v1.pipeline_pb2 import TreeGroups
 from rosewire_shared.views.contract import ProposingView, Views
 from rosewire_shared.views.groups import Group
 from rosewire_shared.views.tags import LeafTags
@@ -43,7 +43,7 @@ class TopicNews(NamedTuple):
     words: list[bytes]
     mixtures: Array
     times_ms: Array
-    posts: post_pb2.Posts  # Only views that give tags read them.
+    tick: TreeGroups  # It has the posts, and is given their tags.
 
 
 class Rebuilt(NamedTuple):
@@ -71,7 +71,7 @@ class Forest:
         self._tags.retire(retired)
         changed, post_leaves = self._take_in(news)
         if self._tags and changed:
-            self._tags.add(Posts.from_message(news.posts), post_leaves.tolist())
+            self._tags.add(news.tick, post_leaves.tolist())
         leaves = self._open_trees(changed, tuning)
         trees = _grouped(leaves, [leaf.tree or -leaf.id for leaf in leaves])
         folded: dict[int, int] = {}

@@ -44,7 +44,7 @@ class OnlineTrees:
             times_ms=np.array(first.posts.times_ms[:], np.int64).clip(
                 tick.end_ms - self._horizon_ms, tick.end_ms
             ),
-            posts=first.posts,
+            tick=first,
         )
         first.event_share = sum(shard.event_share for shard in shards) / len(shards)
         first.hours_per_post = shards[0].hours_per_post

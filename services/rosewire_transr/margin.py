@@ -19,9 +19,11 @@ class Relations(NamedTuple):
     matrices: Tensor  # Each relation's M, side by side, so that one product projects by all.
     translations: Tensor  # Each relation's r, end to end.
 
-    def descend(self, gradient: "Relations", rate: float) -> None:
-        for weight, slope in zip(self, gradient, strict=True):
-            weight -= rate * slope
+    def descend(self, by_matrices: Tensor, slopes: Tensor, rate: float) -> None:
+        """Steps down the gradient. The translations' is the sum of the `slopes` of `margin_slopes`."""
+        matrices, translations = self
+        matrices -= rate * by_matrices
+        translations -= rate * array_namespace(slopes).sum(slopes, axis=(0, 1))
 
 
 def relation_columns(kinds: Array, relation_size: int) -> Array:
@@ -29,17 +31,13 @@ def relation_columns(kinds: Array, relation_size: int) -> Array:
     return np.eye(RELATIONS, dtype=np.float32).repeat(relation_size, axis=1).take(kinds, axis=0)
 
 
-def margin_gradient(
-    differences: Tensor, columns: Tensor, relations: Relations, margin: float
-) -> tuple[Tensor, Relations]:
-    """Gives the loss's gradient by the differences, and that by the relations.
+def margin_slopes(projected: Tensor, columns: Tensor, relations: Relations, margin: float) -> Tensor:
+    """Gives the loss's gradient by the projected differences.
 
-    `differences` is (2, triplets, size): l − t of the true triplets, then of the wrong ones.
+    `projected` is (2, triplets, columns): (l − t)·M of the true triplets, then of the wrong ones.
     """
-    xp = array_namespace(differences)
-    projected = (differences @ relations.matrices + relations.translations) * columns
-    scores = xp.sum(projected * projected, axis=2)
-    slopes = 2 * projected * (scores[1] - scores[0] < margin)[:, None]
+    errors = (projected + relations.translations) * columns
+    scores = array_namespace(errors).sum(errors * errors, axis=2)
+    slopes = 2 * errors * (scores[1] - scores[0] < margin)[:, None]
     slopes[1] *= -1
-    by_matrices = differences[0].T @ slopes[0] + differences[1].T @ slopes[1]
-    return slopes @ relations.matrices.T, Relations(by_matrices, xp.sum(slopes, axis=(0, 1)))
+    return slopes

@@ -7,7 +7,7 @@ from torch import Tensor
 from rosewire_shared.kernels.compiled import Array, unpack
 from rosewire_shared.messages.trees import EMBEDDING_SIZE, NODE, NONE, RELATIONS
 from rosewire_shared.v1.pipeline_pb2 import TreeGroups
-from rosewire_transr.margin import Relations, margin_gradient, relation_columns
+from rosewire_transr.margin import Relations, margin_slopes, relation_columns
 
 TOPIC_SIZE, RELATION_SIZE, MARGIN = 100, 50, 1.0
 # The paper gives none of these.
@@ -54,15 +54,13 @@ class TransR:
     def step(self, pairs: Array) -> None:
         """Steps down the gradient of Equation 19. A row is left, right, relation, wrong left and wrong right."""
         lefts, rights = torch.from_numpy(pairs.T[[0, 3]]), torch.from_numpy(pairs.T[[1, 4]])
-        by_differences, by_relations = margin_gradient(
-            self.topics[lefts] - self.topics[rights],
-            torch.from_numpy(relation_columns(pairs[:, 2], RELATION_SIZE)),
-            self.relations,
-            MARGIN,
-        )
+        differences, matrices = self.topics[lefts] - self.topics[rights], self.relations.matrices
+        columns = torch.from_numpy(relation_columns(pairs[:, 2], RELATION_SIZE))
+        slopes = margin_slopes(differences @ matrices, columns, self.relations, MARGIN)
+        by_differences = slopes @ matrices.T
         for ends, rate in ((lefts, -RATE), (rights, RATE)):
             self.topics.index_add_(0, ends.flatten(), by_differences.flatten(0, 1), alpha=rate)
-        self.relations.descend(by_relations, RATE)
+        self.relations.descend(differences[0].T @ slopes[0] + differences[1].T @ slopes[1], slopes, RATE)
 
     def train(
         self, true: list[list[int]], wrong: list[list[tuple[int, int]]], random: np.random.Generator

@@ -10,7 +10,7 @@ from array_api_compat import array_namespace, to_device
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.messages.trees import EMBEDDING_SIZE, NONE, RELATIONS
 from rosewire_transr.backends import Mover
-from rosewire_transr.margin import Relations, Tensor, margin_gradient, relation_columns
+from rosewire_transr.margin import Relations, Tensor, margin_slopes, relation_columns
 from rosewire_transr.tuning import RELATION_SIZE, EmbeddingTuning
 
 LEFT, RIGHT, MERGE, WRONG = range(4)
@@ -33,52 +33,77 @@ def triplet_members(nodes: Array, start: Array) -> Array:
 
 
 class _Roles:
-    """Sums the gradients of the triplets' members by node. It gathers and never scatters, so a GPU repeats itself.
+    """Says what each node's step is made of. It gathers and never scatters, so a GPU repeats itself.
 
     A node is the MERGE of one triplet at most. It is also the LEFT or the RIGHT of one, unless it is a root, and
     only roots are WRONG.
     """
 
     def __init__(self, members: Array, nodes: int, move: Mover) -> None:
-        count, roots = members.shape[1], np.unique(members[WRONG])
-        # The rows of the gradient: LEFT, RIGHT and MERGE by triplet, the roots' sums, and one of zeros.
-        as_merge, as_other = np.full((2, nodes), 3 * count + len(roots))
-        as_merge[members[MERGE]] = 2 * count + np.arange(count)
-        as_other[members[:MERGE].ravel()] = np.arange(2 * count)
-        as_other[roots] = 3 * count + np.arange(len(roots))
-        self._as_merge, self._as_other = move(as_merge), move(as_other)
+        count, roots = members.shape[1], np.flatnonzero(np.bincount(members[WRONG]))
+        # The rows of the slopes: LEFT and RIGHT by triplet, the roots' sums, and one of zeros.
+        rows = np.full(nodes, 2 * count + len(roots))
+        rows[members[:MERGE].ravel()] = np.arange(2 * count)
+        rows[roots] = 2 * count + np.arange(len(roots))
+        self._rows = move(rows)
         self._root_uses = move((np.append(roots, NONE)[:, None] == members[WRONG]).astype(np.float32))
+        # Each node's two operands and its merge. It stands in for those that it lacks, and so feels no pull.
+        relatives = np.arange(nodes)[None].repeat(3, axis=0)
+        relatives[:MERGE, members[MERGE]], relatives[MERGE, members[:MERGE]] = members[:MERGE], members[MERGE]
+        self._relatives = move(relatives)
         # A root can be the negative of any number of triplets, so a node's step is shared among its uses.
-        uses = np.bincount(members.ravel(), minlength=nodes).clip(2).astype(np.float32)
-        self._shares = move(2 / uses[:, None])
+        uses = np.maximum(np.bincount(members.ravel()), 2).astype(np.float32)
+        self.shares = move(2 / uses[:, None])
 
-    def by_node(self, left: Tensor, right: Tensor, merge: Tensor, wrong: Tensor) -> Tensor:
-        rows = array_namespace(left).concat([left, right, merge, self._root_uses @ wrong])
-        return (rows[self._as_merge] + rows[self._as_other]) * self._shares
+    def by_node(self, slopes: Tensor) -> Tensor:
+        """Turns the slopes of the triplets' differences into those of the nodes."""
+        true, wrong = slopes
+        return array_namespace(slopes).concat([true + wrong, -true, -(self._root_uses @ wrong)])[self._rows]
+
+    def sum_of_relatives(self, embeddings: Tensor) -> Tensor:
+        total = embeddings[self._relatives[LEFT]]
+        for relative in (RIGHT, MERGE):
+            total += embeddings[self._relatives[relative]]
+        return total
 
 
 def train(nodes: Array, start: Array, tuning: EmbeddingTuning, move: Mover) -> Array:
-    """Gives a unit vector for each node."""
+    """Gives a unit vector for each node. Those that are in no triplet keep their start."""
     if len(nodes) == 0 or nodes["left"].max() == NONE:
         return start
     members = triplet_members(nodes, start)
-    roles, ends = _Roles(members, len(nodes), move), move(members)
-    columns = move(relation_columns(nodes["relation"][members[MERGE]], RELATION_SIZE))
-    relations = Relations(move(_FIRST_MATRICES.copy()), move(np.zeros(RELATIONS * RELATION_SIZE, np.float32)))
-    anchors = embeddings = move(start)
-    xp = array_namespace(anchors)
+    kinds, is_used = nodes["relation"][members[MERGE]], np.bincount(members.ravel(), minlength=len(nodes)) > 0
     # A lone tree has no wrong triplets.
     margin = tuning.margin if (nodes["root"] != nodes["root"][0]).any() else -np.inf
-    for _ in range(tuning.steps):
-        vectors = embeddings[ends]
-        # RIGHT and WRONG are the two ends that the margin compares LEFT with.
-        by_differences, by_relations = margin_gradient(
-            vectors[LEFT] - vectors[RIGHT::2], columns, relations, margin
-        )
-        true, wrong = by_differences / RELATIONS
-        left_pull, right_pull = 2 * tuning.parent_pull * (vectors[:MERGE] - vectors[MERGE])
-        gradient = roles.by_node(true + wrong + left_pull, right_pull - true, -left_pull - right_pull, -wrong)
-        embeddings = embeddings - tuning.rate * (gradient + tuning.anchor * (embeddings - anchors))
-        relations.descend(by_relations, tuning.rate / RELATIONS / len(columns))
-    lengths = xp.sqrt(xp.sum(embeddings * embeddings, axis=1, keepdims=True))
-    return np.asarray(to_device(embeddings / (lengths + 1e-12), "cpu"))
+    trained, places = start.copy(), is_used.cumsum() - 1
+    trained[is_used] = _descend(start[is_used], places[members], kinds, margin, tuning, move)
+    return trained
+
+
+def _descend(
+    start: Array, members: Array, kinds: Array, margin: float, tuning: EmbeddingTuning, move: Mover
+) -> Array:
+    """The margin is worked out on the projections, which are a quarter of the embeddings' size."""
+    roles, columns = _Roles(members, len(start), move), move(relation_columns(kinds, RELATION_SIZE))
+    # RIGHT and WRONG are the two ends that the margin compares LEFT with.
+    lefts, ends = move(members[LEFT]), move(members[RIGHT::2].copy())
+    relations = Relations(move(_FIRST_MATRICES.copy()), move(np.zeros(RELATIONS * RELATION_SIZE, np.float32)))
+    embeddings = move(start)
+    # A step moves a node by these shares of the way to its start, and to each of its three relatives.
+    to_start, to_relative = tuning.rate * tuning.anchor, tuning.rate * 2 * tuning.parent_pull * roles.shares
+    anchors, kept = to_start * embeddings, 1 - to_start - 3 * to_relative
+    for step in range(tuning.steps):
+        projected = embeddings @ relations.matrices
+        slopes = margin_slopes(projected[lefts] - projected[ends], columns, relations, margin)
+        by_projections = roles.by_node(slopes)
+        moved = roles.sum_of_relatives(embeddings)
+        moved *= to_relative
+        moved += anchors
+        moved += kept * embeddings
+        moved -= (by_projections * (tuning.rate / RELATIONS * roles.shares)) @ relations.matrices.T
+        if step + 1 < tuning.steps:
+            relations.descend(embeddings.T @ by_projections, slopes, tuning.rate / RELATIONS / len(kinds))
+        embeddings = moved
+    xp = array_namespace(embeddings)
+    embeddings /= xp.sqrt(xp.vecdot(embeddings, embeddings))[:, None] + 1e-12
+    return np.asarray(to_device(embeddings, "cpu"))

@@ -18,7 +18,7 @@ def posts_of(texts, authors=0):
     rows["language"], rows["author"] = analysis.languages, authors
     spans = pairwise(accumulate(analysis.token_counts.tolist(), initial=0))
     return [
-        Single("", text, "", 0, 0, 0, row.tobytes(), analysis.tokens[start:end].tobytes(), 0, [], "")
+        Single("", text, "", 0, 0, 0, row.tobytes(), analysis.tokens[start:end].tobytes(), 0, "", "")
         for text, row, (start, end) in zip(analysis.texts, rows, spans, strict=True)
     ]
 

@@ -18,6 +18,7 @@ from rosewire_shared.knowledge.files import load_knowledge
 from rosewire_shared.messages.rows import ROW
 from rosewire_shared.messages.topics import MIXTURE
 from rosewire_shared.runtime.snapshot import StoredKind
+from rosewire_shared.v1.pipeline_pb2 import TreeGroups
 from rosewire_shared.v1.post_pb2 import Posts
 from rosewire_shared.views import DEFAULT_VIEWS
 from sparse_rows import word_rows
@@ -32,7 +33,8 @@ ANNOUNCE_ALL = SimpleNamespace(least_posts=1, is_news=lambda *_: True)
 def posts_by(authors):
     texts = ["text"] * len(authors)
     rows = np.zeros(len(authors), ROW).tobytes()
-    return Posts(ids=texts, texts=texts, authors=authors, times_ms=[0] * len(authors), rows=rows)
+    posts = Posts(ids=texts, texts=texts, authors=authors, times_ms=[0] * len(authors), rows=rows)
+    return TreeGroups(posts=posts)
 
 
 def stored(state):
@@ -104,7 +106,7 @@ def track(tracker, clusters, authors):
     """Applies a tick with clusters of {leaf: words}, and a post for each of {leaf: author}."""
     news = [[(leaf, 1, word_rows([words]).packed()[0]) for leaf, words in each.items()] for each in clusters]
     message = posts_by(list(authors.values()))
-    return tracker.update(news, message, singles_of(message, ""), list(authors), [], ANNOUNCE_ALL)
+    return tracker.update(news, message, singles_of(message.posts, ""), list(authors), [], ANNOUNCE_ALL)
 
 
 @pytest.mark.parametrize(

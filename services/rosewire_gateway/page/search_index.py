@@ -18,7 +18,7 @@ from rosewire_gateway.queries.events import members_of
 from rosewire_gateway.queries.expression import NO_WORD, wanted_by
 from rosewire_gateway.queries.spellings import spellings_in
 from rosewire_gateway.queries.stop_words import main_languages
-from rosewire_gateway.store.documents import GAP, UNSPACED_RUN, document
+from rosewire_gateway.store.documents import GAP, UNSPACED_RUN, unspaced_runs
 from rosewire_gateway.store.schema import NOT_DELETED, remembered_analysis
 from rosewire_shared.text.analyser import Analyser
 from rosewire_shared.v1.gateway_pb2 import Change
@@ -55,8 +55,11 @@ class _Alphabet(dict[str, str]):
         return self.setdefault(token, token if len(token) == 1 else chr(next(self._unused, 0x20)))
 
     def line(self, indexed: str, text: str = "") -> str:
+        """Gives the line of a whole document or, given a post's text too, of the post with these terms."""
         line = "".join(map(self.__getitem__, indexed.split()))
-        return line if text.isascii() else " ".join([line, *_PIECED_RUN.findall(text)])
+        if text.isascii():
+            return line
+        return " ".join([line + " ".join(unspaced_runs(text)), *_PIECED_RUN.findall(text)])
 
     def piece(self, phrase: str) -> str:
         return self.get(phrase, _NOWHERE) if phrase.isascii() else phrase.replace(" ", "")
@@ -106,7 +109,7 @@ def _index(
             ORDER BY time_ms, key LIMIT ?""",
             (number, most),
         ).fetchall()
-        line_of = {row: alphabet.line(document(*row), row[1]) for row in dict.fromkeys(rows)}
+        line_of = {row: alphabet.line(*row) for row in dict.fromkeys(rows)}
         places = {line: place for place, line in enumerate(dict.fromkeys(line_of.values()))}
         [(main_words, body)] = db.execute(
             """SELECT document, body FROM events JOIN changes ON changes.number = change

@@ -1,12 +1,16 @@
 """From what a user typed to an FTS5 query. It holds only hexadecimal and CJK letters, so no operator."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import compress
 from typing import NamedTuple
 
+import msgspec
+import numpy as np
+
 from rosewire_gateway.errors import InvalidRequestError
-from rosewire_gateway.queries.stop_words import CERTAIN, DOUBTFUL, main_languages, standings
+from rosewire_gateway.queries.stop_words import CERTAIN, DOUBTFUL, NEEDLESS, main_languages, standings
 from rosewire_gateway.queries.store import StoreReading
 from rosewire_gateway.store.abbreviations import (
     LONGEST_ABBREVIATION,
@@ -14,7 +18,7 @@ from rosewire_gateway.store.abbreviations import (
     abbreviations_in,
     dotted_in,
 )
-from rosewire_gateway.store.documents import UNSPACED_RUN, spell_terms
+from rosewire_gateway.store.documents import are_unspaced, spell_terms, unspaced_runs
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.messages.rows import LANGUAGES, PART
 from rosewire_shared.text.characters import spell
@@ -36,19 +40,19 @@ _LONG_CAPITALS = re.compile(f"[A-Z]{{{LONGEST_ABBREVIATION + 1}}}")
 WordsOf = Callable[[Sequence[str]], Words]
 
 
-class Wanted(NamedTuple):
+class Wanted(msgspec.Struct, gc=False):
     """Holds what a document must have, to have all of a query's words."""
 
     phrases: list[str]  # Each is a spelt term, or Chinese or Japanese characters with spaces between.
     is_doubtful: bool  # Beside other words, these would not be looked for.
 
 
-class _Span(NamedTuple):
-    start: int
-    end: int
-    flags: int
-    term: str
-    standing: int
+class _Rated(NamedTuple):
+    """Holds phrases in columns, as a report asks about a hundred thousand words at once."""
+
+    askers: Array  # The place of the query that has each.
+    phrases: list[str]
+    standings: Array
 
 
 def query_phrases(reading: StoreReading, query: str) -> list[str]:
@@ -79,36 +83,51 @@ def query_tokens(reading: StoreReading, query: str) -> Array:
 def wanted_by(queries: Sequence[str], words_of: WordsOf, languages: Sequence[str]) -> list[Wanted]:
     """Works out what each query asks for, in a store with these main languages."""
     words = words_of(texts := plain_texts(queries))
-    joined, terms = spell(words.codes), spell_terms(words.spellings["term"]).split()
-    spans = list(
-        map(
-            _Span._make,
-            zip(*words.spans.T.tolist(), terms, standings(words, languages).tolist(), strict=True),
-        )
-    )
+    starts, ends, flags = words.spans.T
+    askers = np.arange(len(texts)).repeat(np.diff(words.span_offsets))
+    ratings = standings(words, languages)
+    is_unspaced = are_unspaced(words.codes[starts], words.codes[ends - 1])
+    # Without its parts, #FloodRelief also finds #floodrelief. Bare letters are not indexed.
+    is_term = ~is_unspaced & (flags & PART == 0) & ((ends - starts > 1) | (flags & FROM_DICTIONARY != 0))
     abbreviated = abbreviation_terms(list(map(_meant_abbreviations, texts)))
+    parts = (
+        _columns([(asker, term, CERTAIN) for asker, own in enumerate(abbreviated) if own for term in own]),
+        _Rated(askers[is_term], spell_terms(words.spellings["term"][is_term]).split(), ratings[is_term]),
+        _columns(_unspaced_rows(texts, spell(words.codes), np.stack([askers, starts, ends, ratings])[:, is_unspaced])),
+    )
+    return _best_rated(len(texts), parts)
+
+
+def _columns(rows: list[tuple[int, str, int]]) -> _Rated:
+    askers, phrases, ratings = zip(*rows, strict=True) if rows else ((), (), ())
+    return _Rated(np.array(askers, np.int64), list(phrases), np.array(ratings, np.int64))
+
+
+def _best_rated(queries: int, parts: Sequence[_Rated]) -> list[Wanted]:
+    """Gives each query its phrases of the best standing that it has, in the order of the parts."""
+    best = np.full(queries, NEEDLESS)
+    for part in parts:
+        np.minimum.at(best, part.askers, part.standings)
+    wanted = [Wanted([], is_doubtful) for is_doubtful in (best == DOUBTFUL).tolist()]
+    for askers, phrases, ratings in parts:
+        is_best = ratings == np.minimum(best[askers], DOUBTFUL)
+        for asker, phrase in zip(askers[is_best].tolist(), compress(phrases, is_best.tolist()), strict=True):
+            if phrase not in (own := wanted[asker].phrases):
+                own.append(phrase)
+    return wanted
+
+
+def _unspaced_rows(texts: list[str], joined: str, spans: Array) -> list[tuple[int, str, int]]:
+    """Rates the phrases in Chinese and Japanese. `spans` has the askers, starts, ends and standings of such words."""
+    words: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    for asker, start, end, standing in zip(*spans.tolist(), strict=True):
+        words[asker][joined[start:end]] = standing
     return [
-        _wanted(text, [(joined[each.start : each.end], each) for each in spans[first:last]], more)
-        for text, (first, last), more in zip(
-            texts, pairwise(words.span_offsets.tolist()), abbreviated, strict=True
-        )
+        (asker, *rated)
+        for asker, text in enumerate(texts)
+        for run in unspaced_runs(text)
+        for rated in _unspaced_phrases(run, words[asker])
     ]
-
-
-def _wanted(text: str, words: list[tuple[str, _Span]], abbreviated: list[str]) -> Wanted:
-    rated, unspaced = [(term, CERTAIN) for term in abbreviated], {}
-    for word, span in words:
-        if UNSPACED_RUN.match(word) and UNSPACED_RUN.match(word[-1]):
-            unspaced[word] = span.standing
-        # Without its parts, #FloodRelief also finds #floodrelief. Bare letters are not indexed.
-        elif not span.flags & PART and (len(word) > 1 or span.flags & FROM_DICTIONARY):
-            rated.append((span.term, span.standing))
-    for run in UNSPACED_RUN.findall(text):
-        rated += _unspaced_phrases(run, unspaced)
-    for best in (CERTAIN, DOUBTFUL):
-        if phrases := {phrase: None for phrase, standing in rated if standing == best}:
-            return Wanted(list(phrases), best == DOUBTFUL)
-    return Wanted([], False)
 
 
 def _meant_abbreviations(query: str) -> list[str]:

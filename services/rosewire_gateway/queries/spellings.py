@@ -23,8 +23,9 @@ def spellings_in(words_of: WordsOf, pieces: Iterable[str]) -> set[str]:
     words = words_of(plain)
     text, starts, ends = spell(words.codes), words.spans[:, START], words.spans[:, END]
     found = set(_COMPOUND.findall(text))
-    for own_ends in (ends, ends - words.spellings["particle"]):
-        found.update(map(text.__getitem__, map(slice, starts.tolist(), own_ends.tolist())))
+    particles = words.spellings["particle"]
+    for own_starts, own_ends in ((starts, ends), (starts[particles > 0], (ends - particles)[particles > 0])):
+        found.update([text[start:end] for start, end in zip(own_starts.tolist(), own_ends.tolist(), strict=True)])
     abbreviations = set(abbreviations_in(text))
     return {each.lower() for each in found} | {each.upper() for each in abbreviations}
 

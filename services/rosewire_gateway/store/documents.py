@@ -27,11 +27,21 @@ def spell_terms(terms: Array | Sequence[int]) -> str:
     return low_bytes.tobytes().hex(" ", _TERM_BYTES)
 
 
+def unspaced_runs(text: str) -> list[str]:
+    return [] if text.isascii() else UNSPACED_RUN.findall(text)
+
+
 def document(terms: str, text: str) -> str:
-    if text.isascii() or not (runs := UNSPACED_RUN.findall(text)):
+    if not (runs := unspaced_runs(text)):
         return terms
     # Replacing the empty string puts a space around every character.
     return terms + GAP.join(runs).replace("", " ")[:-1]
+
+
+def are_unspaced(first_codes: Array, last_codes: Array) -> Array:
+    """Says of some words, given their first and last characters, whether they are Chinese or Japanese."""
+    inside: Array = (_EDGES.searchsorted([first_codes, last_codes], side="right") % 2).all(axis=0)
+    return inside
 
 
 def is_unspaced(texts: Sequence[str], tokens: Array, token_counts: Array) -> Array:
@@ -41,10 +51,8 @@ def is_unspaced(texts: Sequence[str], tokens: Array, token_counts: Array) -> Arr
     codes = np.frombuffer("".join(wide_texts).encode("utf-32-le"), np.uint32)
     text_starts = offsets_of(np.fromiter(map(len, wide_texts), np.int64, len(wide_texts)))[:-1]
     firsts = np.repeat(text_starts, token_counts[is_wide]) + tokens["start"][in_wide]
-    ends = codes[np.stack([firsts, firsts + tokens["length"][in_wide] - 1])]
-    inside = np.searchsorted(_EDGES, ends, side="right") % 2 == 1
     unspaced = np.zeros(len(tokens), np.bool_)
-    unspaced[in_wide] = inside[0] & inside[1]
+    unspaced[in_wide] = are_unspaced(codes[firsts], codes[firsts + tokens["length"][in_wide] - 1])
     return unspaced
 
 

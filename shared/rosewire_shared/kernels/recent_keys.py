@@ -46,6 +46,11 @@ class RecentKeys:
             self._append(distinct[is_unknown])
         return is_new
 
+    def extend(self, keys: Keys) -> None:
+        """Remembers the keys, at a fraction of the cost of `add`. One that is known already takes room again."""
+        if len(keys):
+            self._append(np.sort(keys))
+
     def _append(self, run: Keys) -> None:
         runs = self._runs
         while runs and len(runs[-1]) < self._capacity / _PARTS and len(run) >= _MERGED_SHARE * len(runs[-1]):

@@ -8,6 +8,7 @@ repost, those of the author and the wording that it passes on. It is withdrawn o
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -72,7 +73,7 @@ def marks_on(stream: str, post_id: str, text: str, author: str) -> list[int]:
     if author:
         marks.append(_author_mark(author, author_seed))
     if "@" in text or "\n" in text:
-        for _, repost in zip(range(MOST_REPOST_DEPTH), REPOST.finditer(text), strict=False):
+        for repost in islice(REPOST.finditer(text), MOST_REPOST_DEPTH):
             if credited := repost[1] or repost[2]:
                 marks.append(_author_mark(credited, author_seed))
             rest = text[repost.end() : repost.end() + 2 * _WORDING_CHARACTERS]

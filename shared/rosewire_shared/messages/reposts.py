@@ -1,9 +1,11 @@
 """Finds whose words a repost passes on."""
 
 import re
+from itertools import islice
 
 # What comes before a reposted text: Twitter's mark, Weibo's, or the line break after a comment.
-REPOST = re.compile(r"(?:\bRT @([\w.@-]{1,100}):?|// ?@([^:：\s]{1,30}) ?[:：]|\n)\s*")
+# It looks back only after the R, so that it can skip to the three characters that may start it.
+REPOST = re.compile(r"(?:R(?<!\wR)T @([\w.@-]{1,100}):?|// ?@([^:：\s]{1,30}) ?[:：]|\n)\s*")
 MOST_REPOST_DEPTH = 16
 
 
@@ -17,7 +19,7 @@ def layers_of(text: str) -> list[tuple[str, int, int]]:
     """
     layers, author, start = [], "", 0
     if "@" in text:
-        for _, found in zip(range(MOST_REPOST_DEPTH), REPOST.finditer(text), strict=False):
+        for found in islice(REPOST.finditer(text), MOST_REPOST_DEPTH):
             if credited := found[1] or found[2]:
                 layers.append((author, start, found.start()))
                 author, start = credited, found.end()

@@ -66,15 +66,30 @@ def title_of(text: str, keywords: Sequence[str] = ()) -> str:
     >>> title_of("RT @desk: BREAKING: Dam bursts near #Varnholm - Daily Post https://a.example/1 #flood")
     'Dam bursts near Varnholm'
     """
+    return title_among(sentences_of(text), keywords)
+
+
+def sentences_of(text: str) -> list[str]:
+    """Gives what a post's title can be made from: its headline if it has one, or else its tidied sentences."""
     head = text[:_READ_CHARACTERS]
     if is_article(text):
         headline = head.partition("\n")[0]
     else:
         bracketed = _BRACKETED.search(head)
         headline = bracketed[1].replace("#", " ") if bracketed and _size(bracketed[1]) > _LEAST_BYTES else ""
-    title = headline and _tidied(_CLUTTER.sub(" ", _LINK.sub(" ", headline)))
-    title = title or _best_sentences(head, keywords)
-    return _shortened(title or " ".join(_CLUTTER.sub(" ", head).split()))
+    if title := headline and _tidied(_CLUTTER.sub(" ", _LINK.sub(" ", headline))):
+        return [title]
+    sentences: list[str] = []
+    for _, start, end in reversed(layers_of(head)):
+        plain = _without_lead(_CLUTTER.sub(" ", _LINK.sub(_BREAK, head[start:end])))
+        sentences += filter(None, map(_tidied, _SENTENCE_END.split(plain)))
+    if len(sentences) > 1:
+        return sentences
+    return ["".join(sentences).removesuffix("。") or " ".join(_CLUTTER.sub(" ", head).split())]
+
+
+def title_among(sentences: list[str], keywords: Sequence[str]) -> str:
+    return _shortened(_best_sentences(sentences, keywords) if len(sentences) > 1 else sentences[0])
 
 
 def is_article(text: str) -> bool:
@@ -88,14 +103,8 @@ def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def _best_sentences(text: str, keywords: Sequence[str]) -> str:
+def _best_sentences(sentences: list[str], keywords: Sequence[str]) -> str:
     """Gives the most telling sentence, with those after it if it is too short to stand alone."""
-    sentences: list[str] = []
-    for _, start, end in reversed(layers_of(text)):
-        plain = _without_lead(_CLUTTER.sub(" ", _LINK.sub(_BREAK, text[start:end])))
-        sentences += filter(None, map(_tidied, _SENTENCE_END.split(plain)))
-    if len(sentences) < 2:
-        return "".join(sentences).removesuffix("。")
     folded = [word.casefold() for word in keywords]
 
     def merit(place: int) -> tuple[bool, bool, int]:

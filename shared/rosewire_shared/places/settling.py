@@ -25,6 +25,9 @@ _CLOSE = 3000.0  # The two are near, or one is the other's region.
 _IN_COUNTRY = 50.0  # One is the other's country.
 _SAME_COUNTRY = 5.0
 
+# One reading of a witness, with its name's weight.
+_TESTIMONY = np.dtype([("name", "<i8"), ("place", "<i4"), ("country", "<i4"), ("share", "<f8"), ("weight", "<f8")])
+
 
 def settle(gazetteer: Gazetteer, mentions: WordRows, least_lead: float = 0.0) -> WordRows:
     """Turns rows of summed mentions, heaviest first, into rows of place numbers, heaviest first.
@@ -43,44 +46,58 @@ def _settle_rows(
     gazetteer: Gazetteer, offsets: Array, words: Array, least_lead: float, new_offsets: Array, settled: Array
 ) -> None:
     names, weights = np.empty(len(words), np.int64), np.empty(len(words), np.float64)
+    testimony, scores = np.empty(0, _TESTIMONY), np.empty(0)
     for row in range(len(offsets) - 1):
-        count = most_readings = 0
+        count = readings = found = 0
         for word in words[offsets[row] : offsets[row + 1]]:
             name = name_of(gazetteer, word.term)
             if name != ABSENT and word.weight > 0 and len(readings_of(gazetteer, name)):
                 names[count], weights[count] = name, word.weight
-                count += 1
-                most_readings = max(most_readings, int(np.int64(len(readings_of(gazetteer, name)))))
-        places, found, scores = settled[new_offsets[row] :], 0, np.empty(most_readings)
+                count, readings = count + 1, readings + np.int64(len(readings_of(gazetteer, name)))
+        if readings > len(scores):
+            testimony, scores = np.empty(2 * readings, _TESTIMONY), np.empty(2 * readings)
+        heard = testimony[: _hear(gazetteer, names[: min(count, _WITNESSES)], weights, testimony)]
         for index in range(count):
-            witnesses = names[: min(count, _WITNESSES)]
-            place, weight, sureness = _likeliest(
-                gazetteer, names[index], weights[index], witnesses, weights, scores
-            )
+            place, weight, sureness = _likeliest(gazetteer, names[index], weights[index], heard, scores)
             if sureness >= least_lead * (1 - sureness):
-                found = _add(places, found, place, weight)
+                found = _add(settled[new_offsets[row] :], found, place, weight)
         new_offsets[row + 1] = new_offsets[row] + found
 
 
 @inner_kernel
+def _hear(gazetteer: Gazetteer, witnesses: Array, weights: Array, testimony: Array) -> int:
+    """Lists and counts the witnesses' readings, as every reading of every name is checked against them."""
+    count = 0
+    for index in range(len(witnesses)):
+        for position in readings_of(gazetteer, witnesses[index]):
+            reading, entry = gazetteer.readings[position], testimony[count]
+            entry.name, entry.place, entry.country = (
+                witnesses[index],
+                reading.place,
+                gazetteer.places[reading.place].country,
+            )
+            entry.share, entry.weight = reading.share / WHOLE_SHARE, weights[index]
+            count += 1
+    return count
+
+
+@inner_kernel
 def _likeliest(
-    gazetteer: Gazetteer, name: int, weight: float, witnesses: Array, weights: Array, scores: Array
+    gazetteer: Gazetteer, name: int, weight: float, testimony: Array, scores: Array
 ) -> tuple[int, float, float]:
     """Gives the place that a name stands for, the weight that it deserves, and how sure its country is."""
-    positions, is_doubtful = (
-        readings_of(gazetteer, name),
-        max(gazetteer.names[name].chances) < _DOUBTFUL * CERTAIN,
-    )
-    best, best_score, best_company, full_say = 0, -1.0, 0.0, max(weight, _LEAST_SAY * weights[0])
+    positions, chances = readings_of(gazetteer, name), gazetteer.names[name].chances
+    is_doubtful = max(chances[0], chances[1], chances[2]) < _DOUBTFUL * CERTAIN
+    best, best_score, best_company, full_say = 0, -1.0, 0.0, max(weight, _LEAST_SAY * testimony[0].weight)
     for rank, position in enumerate(positions):
         reading, support, company = gazetteer.readings[position], 1.0, 0.0
-        for index in range(len(witnesses) if is_doubtful or len(positions) > 1 else 0):
-            if witnesses[index] != name:
-                for other_position in readings_of(gazetteer, witnesses[index]):
-                    other = gazetteer.readings[other_position]
-                    relation = _relation(gazetteer.places, reading.place, other.place)
-                    support += min(weights[index] / full_say, 1.0) * other.share / WHOLE_SHARE * relation
-                    company += weights[index] * other.share / WHOLE_SHARE * (relation > 0)
+        country = gazetteer.places[reading.place].country
+        for index in range(len(testimony) if is_doubtful or len(positions) > 1 else 0):
+            other = testimony[index]
+            if other.country == country and other.name != name:
+                relation = _relation(gazetteer.places, reading.place, other.place)
+                support += min(other.weight / full_say, 1.0) * other.share * relation
+                company += other.weight * other.share
         scores[rank] = support * reading.share
         if scores[rank] > best_score:
             best, best_score, best_company = reading.place, scores[rank], company
@@ -97,9 +114,8 @@ def _likeliest(
 
 @inner_kernel
 def _relation(places: Array, one: int, other: int) -> float:
+    """Gives how many times likelier a place is beside another of its country."""
     first, second = places[one], places[other]
-    if first.country != second.country:
-        return 0.0
     if first.country == one or first.country == other:
         return _IN_COUNTRY
     if first.region == other or second.region == one:

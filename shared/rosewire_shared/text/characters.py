@@ -76,7 +76,7 @@ def hash_texts(texts: Sequence[str]) -> Array:
 
 
 def codes_of(text: str) -> Array:
-    return np.frombuffer(bytearray(text, "utf-32-le"), np.uint32)
+    return np.array([text]).view(np.uint32)[: len(text)]  # Several times quicker than encoding it.
 
 
 def spell(codes: Array) -> str:

@@ -98,7 +98,7 @@ class TopicTick(_message.Message):
     def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., topic_ids: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., mixtures: _Optional[bytes] = ..., event_share: _Optional[float] = ..., repeats: _Optional[bytes] = ..., related: _Optional[bytes] = ..., notices: _Optional[_Iterable[int]] = ..., hours_per_post: _Optional[float] = ..., replies: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ...) -> None: ...
 
 class TreeGroups(_message.Message):
-    __slots__ = ("tick", "nodes", "words", "embeddings", "posts", "post_leaves", "retired_leaves", "event_share", "lookalikes", "notices", "hours_per_post", "replies", "landmarks")
+    __slots__ = ("tick", "nodes", "words", "embeddings", "posts", "post_leaves", "retired_leaves", "event_share", "lookalikes", "notices", "hours_per_post", "replies", "landmarks", "post_tags")
     TICK_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
@@ -112,6 +112,7 @@ class TreeGroups(_message.Message):
     HOURS_PER_POST_FIELD_NUMBER: _ClassVar[int]
     REPLIES_FIELD_NUMBER: _ClassVar[int]
     LANDMARKS_FIELD_NUMBER: _ClassVar[int]
+    POST_TAGS_FIELD_NUMBER: _ClassVar[int]
     tick: Tick
     nodes: bytes
     words: WordRows
@@ -125,4 +126,13 @@ class TreeGroups(_message.Message):
     hours_per_post: float
     replies: _post_pb2.Posts
     landmarks: WordRows
-    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., nodes: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., embeddings: _Optional[bytes] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., post_leaves: _Optional[bytes] = ..., retired_leaves: _Optional[bytes] = ..., event_share: _Optional[float] = ..., lookalikes: _Optional[bytes] = ..., notices: _Optional[_Iterable[int]] = ..., hours_per_post: _Optional[float] = ..., replies: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., landmarks: _Optional[_Union[WordRows, _Mapping]] = ...) -> None: ...
+    post_tags: _containers.RepeatedCompositeFieldContainer[PostTags]
+    def __init__(self, tick: _Optional[_Union[Tick, _Mapping]] = ..., nodes: _Optional[bytes] = ..., words: _Optional[_Union[WordRows, _Mapping]] = ..., embeddings: _Optional[bytes] = ..., posts: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., post_leaves: _Optional[bytes] = ..., retired_leaves: _Optional[bytes] = ..., event_share: _Optional[float] = ..., lookalikes: _Optional[bytes] = ..., notices: _Optional[_Iterable[int]] = ..., hours_per_post: _Optional[float] = ..., replies: _Optional[_Union[_post_pb2.Posts, _Mapping]] = ..., landmarks: _Optional[_Union[WordRows, _Mapping]] = ..., post_tags: _Optional[_Iterable[_Union[PostTags, _Mapping]]] = ...) -> None: ...
+
+class PostTags(_message.Message):
+    __slots__ = ("view", "rows")
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    view: str
+    rows: WordRows
+    def __init__(self, view: _Optional[str] = ..., rows: _Optional[_Union[WordRows, _Mapping]] = ...) -> None: ...

@@ -5,6 +5,7 @@ protocols below it. Nodes are numbered from 0: first the leaves, and then the me
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -23,7 +24,8 @@ class Links(NamedTuple):
     posts: Array
 
 
-class Leaves(NamedTuple):
+@dataclass(eq=False)
+class Leaves:
     """What is known of the things to be compared. They are a tree's leaves, or else whole trees, events or stories.
 
     Only a tree's leaves have links and times.

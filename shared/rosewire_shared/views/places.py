@@ -1,6 +1,7 @@
 """The place view: two earthquakes in different places are two."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -58,9 +59,13 @@ class PlaceView(NamedTuple):
 
 def spots_of(leaves: Leaves, view: PlaceView) -> Spots:
     """Settles each leaf's place names. Without the place view no post is tagged, and no leaf has a place."""
-    gazetteer = leaves.knowledge.gazetteer
-    lists = shortlists_of(settle(gazetteer, leaves.tags_from(view)), leaves.most_nodes, _SPOTS)
-    return Spots(lists, leaves.node_sizes(), gazetteer.places, view)
+    lists = shortlists_of(_settled(leaves), leaves.most_nodes, _SPOTS)
+    return Spots(lists, leaves.node_sizes(), leaves.knowledge.gazetteer.places, view)
+
+
+@lru_cache(1)  # This view, its landmarks and the meaning view ask in turn.
+def _settled(leaves: Leaves) -> WordRows:
+    return settle(leaves.knowledge.gazetteer, leaves.tags_from(PlaceView()))
 
 
 def mentions_among(tags: Mapping[str, bytes]) -> Array:

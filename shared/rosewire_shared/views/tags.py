@@ -9,6 +9,7 @@ from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.trees import FORGOTTEN
 from rosewire_shared.messages.word_rows import WordRows, packed_total
 from rosewire_shared.runtime.snapshot import State, typed
+from rosewire_shared.v1.pipeline_pb2 import TreeGroups
 from rosewire_shared.views.contract import TaggingView, View, Views, name_of
 
 MOST_TAGS = 32  # A leaf, a tree or an event keeps this many of each view's tags: the heaviest.
@@ -25,10 +26,16 @@ class LeafTags:
     def __bool__(self) -> bool:
         return bool(self._views)
 
-    def add(self, posts: Posts, post_leaves: list[int]) -> None:
-        """Adds the tags of each post to its leaf."""
-        for name, view in self._views.items():
-            tags = view.tags(posts, self._knowledge)
+    def add(self, trees: TreeGroups, post_leaves: list[int]) -> None:
+        """Adds the tags of each of a tick's posts to its leaf. They stay in the message, for the next stage."""
+        given = {each.view: WordRows.from_message(each.rows) for each in trees.post_tags}
+        if missing := [name for name in self._views if name not in given]:
+            posts = Posts.from_message(trees.posts)
+            for name in missing:
+                given[name] = self._views[name].tags(posts, self._knowledge)
+                trees.post_tags.add(view=name, rows=given[name].to_message())
+        for name in self._views:
+            tags = given[name]
             if (count := len(tags.offsets) - 1) != len(post_leaves):
                 raise ValueError(f"{name} gave {count} rows of tags for {len(post_leaves)} posts")
             if len(tags.words):
