@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCE := app services shared
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable
+# An editable install leaves the project's own modules to be compiled as they are imported.
+COMPILE := $(BIN)/python -m compileall -q $(SOURCE)
 
 .PHONY: demo test test-quick lint messages clean
 
@@ -36,8 +38,10 @@ $(BIN)/uv:
 
 .venv/.installed: pyproject.toml | $(BIN)/uv
 	$(INSTALL) .
+	$(COMPILE)
 	touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/uv
 	$(INSTALL) '.[dev]'
+	$(COMPILE)
 	touch $@

@@ -41,7 +41,9 @@ class Gist:
         scale = (1 - kept) / (float(head["weight"].sum()) or 1.0)
         for term, weight in zip(head["term"].tolist(), head["weight"].tolist(), strict=True):
             shares[term] = shares.get(term, 0.0) + scale * weight
-        self._set(np.array(sorted(shares.items(), key=itemgetter(1), reverse=True)[:_REMEMBERED_WORDS], TERM_SHARE))
+        self._set(
+            np.array(sorted(shares.items(), key=itemgetter(1), reverse=True)[:_REMEMBERED_WORDS], TERM_SHARE)
+        )
 
     def overlap(self, other: "Gist") -> float:
         """Gives the share of their words that two gists have in common."""

@@ -55,7 +55,9 @@ class Judge:
 
     @staticmethod
     def _is_lone(posts: list[Single]) -> bool:
-        return len(posts) > 1 and bool(posts[0].author) and all(post.author == posts[0].author for post in posts)
+        return (
+            len(posts) > 1 and bool(posts[0].author) and all(post.author == posts[0].author for post in posts)
+        )
 
     def make_up_of(self, words: Array, posts: list[Single]) -> MakeUp:
         return make_up_of(words, posts, self.climate)

@@ -23,7 +23,6 @@ from rosewire_clusterer.tuning import (
 )
 from rosewire_shared.kernels.compiled import Array, kernel
 from rosewire_shared.knowledge.files import Knowledge
-from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.trees import FORGOTTEN
 from rosewire_shared.messages.word_rows import WordRows, total_of_packed
 from rosewire_shared.runtime.snapshot import State, typed

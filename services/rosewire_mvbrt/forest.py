@@ -18,7 +18,6 @@ from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.durations import HOUR_MS
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.knowledge.files import Knowledge
-from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.trees import FORGOTTEN, NONE
 from rosewire_shared.messages.word_rows import WordRows
 from rosewire_shared.runtime.snapshot import State, typed

@@ -28,6 +28,7 @@ from rosewire_shared.views.asking import (
     landmarks_of,
     merge_summaries,
     panel_of,
+    proposers_in,
     with_candidates,
 )
 from rosewire_shared.views.contract import Leaves, Links, Views
@@ -67,13 +68,22 @@ def build_forest(
     times = leaves["mean_hours"], leaves["variance"]
     ends = np.column_stack((links["first"], links["second"])).ravel()
     known = Leaves(sizes, rows, counts, tags, knowledge, times, Links(ends, links["posts"].copy()))
-    nodes, offsets, words = _build(panel_of(views, known), leaves, masses, counts, numbering.words, tuning)
+    panel = panel_of(views, known)
+    nodes, offsets, words = _build(
+        panel, proposers_in(panel), leaves, masses, counts, numbering.words, tuning
+    )
     return Built(nodes, WordRows(offsets, words), landmarks_of(views, known))
 
 
 @kernel_of_panel
 def _build(
-    panel: Panel, leaves: Array, masses: Array, counts: WordCounts, words: Array, tuning: TreeTuning
+    panel: Panel,
+    proposers: Panel,
+    leaves: Array,
+    masses: Array,
+    counts: WordCounts,
+    words: Array,
+    tuning: TreeTuning,
 ) -> tuple[Array, Array, Array]:
     work = _start(leaves, masses, counts, words, tuning)
     nodes, count, asked = work.nodes, len(leaves), 0
@@ -88,27 +98,25 @@ def _build(
         by_words, _ = nearest(
             counts.vectors, asking, counts.vectors, largest_first, len(words), wanted, least
         )
-        found = with_candidates(panel, by_words, asking, largest_first, wanted)
-        queue = [(0.0, 0, 0)][:0]
+        found = with_candidates(proposers, by_words, asking, largest_first, wanted)
+        unscored, queue = [(np.inf, 0, 0)][:0], [(0.0, 0, 0)][:0]
         for row in range(len(asking)):
             rows_of[asking[row]] = row
-            for neighbour in found[row].astype(np.int64):
+            for neighbour in found[row]:
                 # Most neighbours are mutual, and are scored once.
                 is_scored = asking[0] <= neighbour < asking[row] and asking[row] in found[rows_of[neighbour]]
                 if neighbour != NONE and neighbour != asking[row] and not is_scored:
-                    score = objective(panel, work, asking[row], neighbour, count, tuning)
-                    if score > -np.inf:
-                        queue.append((-score, asking[row], neighbour))
-        heapq.heapify(queue)
-        while queue:
-            _, first, second = heapq.heappop(queue)
+                    unscored.append((np.inf, asking[row], np.int64(neighbour)))
+        # One loop scores pairs for the first time and again, since each use of `objective` takes seconds to compile.
+        while unscored or queue:
+            before, first, second = unscored.pop() if unscored else heapq.heappop(queue)
             left, right = root_of(nodes, first), root_of(nodes, second)
             if left == right:
                 continue
             score = objective(panel, work, left, right, count, tuning)
             if score == -np.inf:
                 continue
-            if queue and score < -queue[0][0] - tuning.ranking_slack:
+            if before == np.inf or (queue and score < -queue[0][0] - tuning.ranking_slack):
                 heapq.heappush(queue, (-score, left, right))
             else:
                 _make_node(nodes, left, right, count)

@@ -7,17 +7,15 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from rosewire.engine.batches import Batcher
 from rosewire.engine.chain import Chain
 from rosewire.engine.other_process import OtherProcess
 from rosewire.engine.profiles import Profile
+from rosewire.engine.rehearsal import rehearse_events, rehearse_telling, rehearse_words
 from rosewire.process import tune_memory
-from rosewire_shared.messages.feed import Feed, FeedBatch
+from rosewire_shared.messages.feed import FeedBatch
 from rosewire_shared.records.columns import characters
 from rosewire_shared.runtime.stage import Output
 from rosewire_shared.runtime.topology import steps_until
-from rosewire_shared.settings.detection import DetectionSettings
-from rosewire_shared.v1.pipeline_pb2 import Tick, TopicTick
 
 # The steps that the other process takes. They are about half of the work.
 FIRST_STEPS = steps_until("mvbrt")
@@ -60,7 +58,7 @@ class SecondCore:
     ) -> Iterator[tuple[FeedBatch, list[Output]]]:
         """Gives each batch, with what the first steps make of it. Work on the first few begins at once."""
         if not _are_trees_compiled():
-            _compile_trees()
+            rehearse_events()
         started = self._other.submit(_start, profile, snapshots)
         for batch in batches:
             self._hand_over(batch)
@@ -106,11 +104,12 @@ class SecondCore:
 
 def _warm_up() -> None:
     tune_memory()
-    feed = Feed()
-    feed.add("1", "Loading kernels", 0, "", "")
-    steps = FIRST_STEPS if _are_trees_compiled() else steps_until("lda")
-    chain = Chain(Profile(DetectionSettings(max_topics=1000)), steps)
-    list(chain.feed(Batcher().batch(feed, flush=True)))
+    if _are_trees_compiled():
+        rehearse_words(FIRST_STEPS)
+    else:
+        # On the first run, the caller's process compiles the steps in between. Both halves take about as long.
+        rehearse_words(steps_until("lda"))
+        rehearse_telling()
 
 
 def _are_trees_compiled() -> bool:
@@ -119,11 +118,6 @@ def _are_trees_compiled() -> bool:
     from rosewire_shared.kernels.neighbours import nearest
 
     return is_compiled(nearest)
-
-
-def _compile_trees() -> None:
-    """Compiles mvbrt's kernels here, while the other process compiles those of the steps before. Both take as long."""
-    list(Profile(DetectionSettings()).mvbrt().process(TopicTick(tick=Tick(number=1, serial=1, parts=1))))
 
 
 _chain: Chain  # In the other process.

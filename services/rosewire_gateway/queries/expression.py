@@ -93,7 +93,11 @@ def wanted_by(queries: Sequence[str], words_of: WordsOf, languages: Sequence[str
     parts = (
         _columns([(asker, term, CERTAIN) for asker, own in enumerate(abbreviated) if own for term in own]),
         _Rated(askers[is_term], spell_terms(words.spellings["term"][is_term]).split(), ratings[is_term]),
-        _columns(_unspaced_rows(texts, spell(words.codes), np.stack([askers, starts, ends, ratings])[:, is_unspaced])),
+        _columns(
+            _unspaced_rows(
+                texts, spell(words.codes), np.stack([askers, starts, ends, ratings])[:, is_unspaced]
+            )
+        ),
     )
     return _best_rated(len(texts), parts)
 

@@ -25,7 +25,9 @@ def spellings_in(words_of: WordsOf, pieces: Iterable[str]) -> set[str]:
     found = set(_COMPOUND.findall(text))
     particles = words.spellings["particle"]
     for own_starts, own_ends in ((starts, ends), (starts[particles > 0], (ends - particles)[particles > 0])):
-        found.update([text[start:end] for start, end in zip(own_starts.tolist(), own_ends.tolist(), strict=True)])
+        found.update(
+            [text[start:end] for start, end in zip(own_starts.tolist(), own_ends.tolist(), strict=True)]
+        )
     abbreviations = set(abbreviations_in(text))
     return {each.lower() for each in found} | {each.upper() for each in abbreviations}
 

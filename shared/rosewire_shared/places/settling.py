@@ -26,7 +26,9 @@ _IN_COUNTRY = 50.0  # One is the other's country.
 _SAME_COUNTRY = 5.0
 
 # One reading of a witness, with its name's weight.
-_TESTIMONY = np.dtype([("name", "<i8"), ("place", "<i4"), ("country", "<i4"), ("share", "<f8"), ("weight", "<f8")])
+_TESTIMONY = np.dtype(
+    [("name", "<i8"), ("place", "<i4"), ("country", "<i4"), ("share", "<f8"), ("weight", "<f8")]
+)
 
 
 def settle(gazetteer: Gazetteer, mentions: WordRows, least_lead: float = 0.0) -> WordRows:

@@ -29,6 +29,10 @@ def panel_of(views: Views, leaves: Leaves) -> Panel:
     return tuple([(view, view.summarise(leaves)) for view in views])
 
 
+def proposers_in(panel: Panel) -> Panel:
+    return tuple([member for member in panel if hasattr(member[0], "candidates")])
+
+
 def landmarks_of(views: Views, leaves: Leaves) -> WordRows:
     """Gives each leaf's heaviest landmarks, of all the views that have any."""
     count = len(leaves.sizes)
@@ -93,13 +97,10 @@ def merge_summaries(panel: Any, left: Any, right: Any, merged: Any) -> Any:
 
 @_unrolled
 def with_candidates(panel: Any, found: Any, asking: Any, among: Any, count: Any) -> Any:
-    """Gives `found` with `count` more columns from each view that proposes candidates."""
+    """Gives `found` with `count` more columns from each view of a panel that `proposers_in` gave."""
     if len(panel) == 0:
         return lambda panel, found, asking, among, count: found
-    if (candidates := getattr(_first_class(panel), "candidates", None)) is None:
-        return lambda panel, found, asking, among, count: with_candidates(
-            panel[1:], found, asking, among, count
-        )
+    candidates = _first_class(panel).candidates
 
     def body(panel: Any, found: Array, asking: Array, among: Array, count: int) -> Any:
         view, summaries = panel[0]
@@ -126,10 +127,17 @@ def _totals(panel: Any, left: Any, right: Any) -> Any:
 
 
 @inner_kernel
+def _joint_opinion(panel: Panel, left: int, right: int) -> tuple[float, float, float]:
+    """Gives the mean of the views' similarities, the product of their factors and all their evidence."""
+    weighted, weights, factor, evidence = _totals(panel, left, right)
+    return weighted / weights if weights else 0.0, factor, evidence
+
+
+@inner_kernel
 def compare_nodes(panel: Panel, left: int, right: int) -> tuple[float, float]:
     """Gives the similarity of two nodes in all the views, and the views' evidence for merging them."""
-    weighted, weights, factor, evidence = _totals(panel, left, right)
-    return (weighted / weights * factor if weights else 0.0), evidence
+    similarity, factor, evidence = _joint_opinion(panel, left, right)
+    return similarity * factor, evidence
 
 
 @kernel_of_panel
@@ -138,7 +146,7 @@ def similarities_among(panel: Panel, leaves: int) -> tuple[Array, Array]:
     similarities, factors = np.ones((leaves, leaves)), np.ones((leaves, leaves))
     for leaf in range(leaves):
         for other in range(leaf):
-            weighted, weights, factor, _ = _totals(panel, leaf, other)
-            similarities[leaf, other] = similarities[other, leaf] = weighted / weights if weights else 0.0
+            similarity, factor, _ = _joint_opinion(panel, leaf, other)
+            similarities[leaf, other] = similarities[other, leaf] = similarity
             factors[leaf, other] = factors[other, leaf] = factor
     return similarities, factors
