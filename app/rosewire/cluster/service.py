@@ -49,10 +49,11 @@ def _run(name: str, settings: Settings, monitor: Monitor, stop: threading.Event)
     if name in LOOPS:
         resolve_name(LOOPS[name])(settings, monitor, stop)
         return
-    from rosewire_shared.kernels.compiled import start_numba
+    from rosewire_shared.kernels.compiled import load_kernels
 
-    start_numba()
     service, new_stage = SERVICES[name], partial(profile_for(settings.detection).build, name)
+    new_stage()  # This imports its kernels.
+    load_kernels()
     if FEEDS in service.inputs:
         from rosewire_tokenizer.feeds.runner import FeedRunner
 

@@ -10,7 +10,7 @@ import typer
 from rosewire.commands.kafka_options import Brokers, kafka_settings, on_stop_signals
 from rosewire.commands.options import Config
 from rosewire.errors import UserError
-from rosewire.process import tune_memory, use_one_thread
+from rosewire.process import keep_releasing_memory, tune_memory, use_one_thread
 
 
 def run(
@@ -27,6 +27,7 @@ def run(
     use_one_thread()
     tune_memory()
     stop = threading.Event()
+    keep_releasing_memory(stop)
 
     # A second signal ends it at once, which is as safe as the first.
     on_stop_signals(lambda: os._exit(1) if stop.is_set() else stop.set())

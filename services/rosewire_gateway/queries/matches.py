@@ -1,6 +1,7 @@
 """Every post and every event that has a query's words."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -29,7 +30,7 @@ class Matches:
 
     def __init__(self, reading: StoreReading, expression: str) -> None:
         self._db, self._expression = reading.db, expression
-        self._posts = self._matching("post_index")
+        self._posts = matching_rows(self._db, "post_index", expression)
         joined = reading.store.post_events.of(reading.db, self._posts)
         lowest = int(joined.min()) if len(joined) else 0
         survivors = np.arange(lowest, joined.max(initial=0) + 1)
@@ -82,15 +83,16 @@ class Matches:
 
     def _worths(self) -> tuple[Array, Array]:
         """Gives the events and their worths, the worthiest first."""
-        votes = np.concatenate([self._events, self._matching("event_index").repeat(_MAIN_WORDS_WORTH)])
+        by_main_words = matching_rows(self._db, "event_index", self._expression)
+        votes = np.concatenate([self._events, by_main_words.repeat(_MAIN_WORDS_WORTH)])
         lowest = votes.min() if len(votes) else 0
         worths = np.bincount(votes - lowest)
         events = np.flatnonzero(worths)
         events = events[np.argsort(-worths[events])]
         return events + lowest, worths[events]
 
-    def _matching(self, index: str) -> Array:
-        [(listed,)] = self._db.execute(
-            f"SELECT group_concat(rowid) FROM {index} WHERE {index} MATCH ?", (self._expression,)
-        )
-        return numbers_in(listed)
+
+def matching_rows(db: sqlite3.Connection, index: str, expression: str) -> Array:
+    """Gives the numbers of the posts or events that match an FTS5 expression in this index."""
+    [(listed,)] = db.execute(f"SELECT group_concat(rowid) FROM {index} WHERE {index} MATCH ?", (expression,))
+    return numbers_in(listed)

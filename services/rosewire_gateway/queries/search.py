@@ -71,7 +71,7 @@ def _by_meaning(reading: StoreReading, query: str, condition: Condition) -> list
     if len(shares) > MOST_MEANT_TERMS:
         return []
     stand_ins = {term: reading.store.thesaurus.alike(term) for term in shares}
-    found = fits(reading, shares, stand_ins, condition, needs_all=True)
+    found = fits(reading, shares, stand_ins, condition, least_shared=len(shares))
     return [Match(0, fit.similarity, fit.id, fit.number) for fit in found]
 
 

@@ -67,14 +67,18 @@ def match_text(reading: StoreReading, request: api.MatchTextRequest) -> api.Simi
     shares = term_shares(reading.store.analyse(request.text).tokens)
     least_shared = min(_LEAST_SHARED_TERMS, len(shares))
     stand_ins = {term: {term: 1.0} for term in shares}
-    worded = [fit for fit in fits(reading, shares, stand_ins, condition) if fit.shared >= least_shared]
+    worded = [
+        fit for fit in fits(reading, shares, stand_ins, condition, least_shared) if fit.shared >= least_shared
+    ]
     results = _results(reading, [(fit.similarity, fit.number) for fit in worded[:limit]])
     if len(results) < limit and not request.words_only:
         stand_ins |= {term: reading.store.thesaurus.alike(term) for term in islice(shares, MOST_MEANT_TERMS)}
         known, ceiling = {fit.number for fit in worded}, results[-1].similarity if results else 1
         meant = [
             (min(fit.similarity, ceiling), fit.number)
-            for fit in fits(reading, shares, stand_ins, condition, most=_SCORED_BY_MEANING + limit)
+            for fit in fits(
+                reading, shares, stand_ins, condition, least_shared, most=_SCORED_BY_MEANING + limit
+            )
             if fit.number not in known
             and fit.shared >= least_shared
             and fit.similarity >= _LEAST_SIMILARITY_BY_MEANING

@@ -1,11 +1,16 @@
 """How well events' main words fit the words of a text, as they are or by their meaning."""
 
+import json
 import math
+import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from rosewire_gateway.queries.filters import Condition
+from rosewire_gateway.queries.matches import matching_rows
 from rosewire_gateway.queries.paging import MAX_PAGE_SIZE
 from rosewire_gateway.queries.store import StoreReading
 from rosewire_gateway.store.documents import spell_terms
@@ -16,6 +21,8 @@ from rosewire_shared.v1.event_pb2 import Event
 _CERTAIN_ZIPF = 90
 # Each word that is looked up by meaning costs a pass over the vectors.
 MOST_MEANT_TERMS = 12
+# Prospects are whole numbers, which SQLite reads faster. This one is that of a text of one word.
+_WHOLE_TEXT = 1000
 
 # For each term of a text, the terms that may stand for it, each with a worth of at most 1.
 StandIns = Mapping[int, Mapping[int, float]]
@@ -40,27 +47,23 @@ def fits(
     shares: Mapping[int, float],
     stand_ins: StandIns,
     condition: Condition,
-    needs_all: bool = False,
+    least_shared: int,
     most: int = MAX_PAGE_SIZE,
 ) -> list[Fit]:
-    """Scores the events that have a stand-in for any term or, with `needs_all`, for each. The best comes first.
+    """Scores the events that have stand-ins for at least so many of the terms. The best comes first.
 
-    Only the `most` likeliest are scored: by the index's ranking or, with `needs_all`, by their own score.
+    Only the `most` likeliest are scored: those that have the weightiest terms, and then those with the best scores.
     """
     meant: dict[int, tuple[float, int]] = {}
     for term, others in stand_ins.items():
         for other, worth in others.items():
             meant[other] = max((worth, term), meant.get(other, (0, 0)))
-    if not meant:
-        return []
-    expression = " AND ".join(map(_any_of, stand_ins.values())) if needs_all else _any_of(meant)
     candidates = reading.db.execute(
         f"""SELECT id, number, words FROM (
-            SELECT id, number FROM event_index CROSS JOIN events ON number = event_index.rowid
-            WHERE event_index MATCH ? AND {condition.sql}
-            ORDER BY {"score DESC, id" if needs_all else "bm25(event_index)"} LIMIT {min(most, MAX_PAGE_SIZE)}
+            SELECT events.id, number FROM json_each(?) CROSS JOIN events ON number = CAST(key AS INT)
+            WHERE {condition.sql} ORDER BY value DESC, score DESC, events.id LIMIT {min(most, MAX_PAGE_SIZE)}
         ) CROSS JOIN details ON event = number""",
-        (expression, *condition.values),
+        (json.dumps(_prospects(reading.db, shares, stand_ins, least_shared)), *condition.values),
     )
     found = []
     for event_id, number, words in candidates:
@@ -74,5 +77,19 @@ def fits(
     return sorted(found, reverse=True)
 
 
-def _any_of(terms: Iterable[int]) -> str:
-    return f"({spell_terms(list(terms)).replace(' ', ' OR ')})"
+def _prospects(
+    db: sqlite3.Connection, shares: Mapping[int, float], stand_ins: StandIns, least_shared: int
+) -> dict[int, int]:
+    """Rates the events that have enough of the terms, by their numbers. FTS5's own ranking takes several times as long."""
+    found = [
+        matching_rows(db, "event_index", spell_terms(list(others)).replace(" ", " OR "))
+        for others in stand_ins.values()
+    ]
+    if not found:
+        return {}
+    events, places, counts = np.unique(np.concatenate(found), return_inverse=True, return_counts=True)
+    worths = np.repeat(
+        [round(_WHOLE_TEXT * math.sqrt(shares[term])) for term in stand_ins], list(map(len, found))
+    )
+    sums, is_enough = np.bincount(places, worths).astype(np.int64), counts >= least_shared
+    return dict(zip(events[is_enough].tolist(), sums[is_enough].tolist(), strict=True))

@@ -33,7 +33,7 @@ _TENDING_INTERVAL_S = 0.4
 class FeedRunner(Runner):
     def __init__(self, settings: Settings, monitor: Monitor, new_stage: Callable[[], Any]) -> None:
         # Waiting a little for company makes batches, and each batch has a fixed cost in every stage.
-        fetching = {"max_poll_records": 2000, "fetch_min_bytes": 256 * 1024, "fetch_max_wait_ms": 200}
+        fetching = {"max_poll_records": 2000, "fetch_min_bytes": 256 * 1024, "fetch_max_wait_ms": 100}
         super().__init__(settings, SERVICES["tokenizer"], monitor, **fetching)
         self._partitions = partitions_of(self.member.consumer, settings.kafka, FEEDS)
         self._admin = self._opened.enter_context(patiently(partial(open_admin, settings.kafka)))

@@ -17,12 +17,14 @@ Array = np.ndarray[Any, np.dtype[Any]]
 _CACHE_LINE = 64
 # No kernel is passed around as a value, which is all that the C wrapper is for, and it takes time to compile.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_kernels: list[Any] = []
 
 
 def kernel(function: Function) -> Function:
     """Makes a function compile on first use, stay compiled on disk, and release the GIL while it runs."""
     dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)  # Where `cache=True` would put numba's own.
+    _kernels.append(dispatcher)
     return cast(Function, dispatcher)
 
 
@@ -90,9 +92,11 @@ def run_positions(offsets: Array, chosen: Array) -> Array:
     return positions
 
 
-def start_numba() -> None:
-    """Calls a kernel, since the first call takes a second longer. A service spends that before its first tick."""
-    offsets_of(np.zeros(0, np.int64))
+def load_kernels() -> None:
+    """Loads every kernel that has been imported and is on disk. A service spends that time before its first tick."""
+    for dispatcher in _kernels:
+        for signature in dispatcher._cache.signatures():
+            dispatcher.compile(signature)
 
 
 def cut_bytes(records: Array, offsets: Array) -> list[bytes]:

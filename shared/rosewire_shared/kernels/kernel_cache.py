@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.environment import Environment
 from numba.core.runtime import rtsys
 
 # Parsing the files would add a fifth of a second to every start. A test checks that this finds the same imports.
@@ -66,6 +67,12 @@ def _file_of(module: str) -> Path | None:
     )
 
 
+def _without_module(environment: Any) -> Any:
+    bare = Environment({"__name__": "builtins"})
+    bare.consts[:], bare.env_name = environment.consts, environment.env_name
+    return bare
+
+
 class _NamedByDigest(CompileResultCacheImpl):  # type: ignore[misc]
     """Puts the digest in the file names, as another version's index may name classes that no longer load."""
 
@@ -77,6 +84,14 @@ class _NamedByDigest(CompileResultCacheImpl):  # type: ignore[misc]
     def get_filename_base(self, fullname: str, abiflags: str) -> Any:
         return super().get_filename_base(f"{fullname}-{self.digest}", abiflags)
 
+    def reduce(self, compiled: Any) -> Any:
+        """Stores the functions that went into a kernel without their modules, which only object mode would read.
+
+        Loading it would otherwise import much of numba's compiler, and SciPy with it.
+        """
+        *parts, environments = super().reduce(compiled)
+        return *parts, tuple(map(_without_module, environments))
+
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
     """The cache of one kernel. Saving it clears out what other versions of its module left."""
@@ -85,6 +100,10 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 
     def has_files(self) -> bool:
         return Path(self.cache_path, f"{self._impl.filename_base}.nbi").exists()
+
+    def signatures(self) -> list[Any]:
+        """Gives the argument types for which the kernel is on disk."""
+        return [signature for signature, *_ in self._cache_file._load_index()]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Loads a kernel with numba's runtime alone. numba itself would first import all that compiling needs."""
