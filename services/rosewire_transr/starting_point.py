@@ -3,7 +3,7 @@
 import numpy as np
 
 from rosewire_shared.kernels.compiled import Array, inner_kernel, kernel, scramble
-from rosewire_shared.knowledge.vectors import WordVectors, add_vector
+from rosewire_shared.knowledge.vectors import WordVectors, add_vectors
 from rosewire_shared.messages.trees import EMBEDDING_SIZE, MEANING_AXES, NONE, WORD_AXES
 from rosewire_shared.messages.word_rows import WordRows
 from rosewire_transr.tuning import EmbeddingTuning
@@ -24,8 +24,7 @@ def project(
     for node in range(len(nodes)):
         vector, own = vectors[node], words.words[words.offsets[node] : words.offsets[node + 1]]
         _add_terms(vector[:_WORDS_END], own)
-        for word in own:
-            add_vector(known, word.term, word.weight, vector[_WORDS_END:_MEANING_END])
+        add_vectors(known, own, vector[_WORDS_END:_MEANING_END])
         if node + 1 < len(landmarks.offsets):
             _add_terms(marks[node], landmarks.words[landmarks.offsets[node] : landmarks.offsets[node + 1]])
         above = nodes[node].merged_into

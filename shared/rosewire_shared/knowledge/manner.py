@@ -9,7 +9,7 @@ import numpy as np
 
 from rosewire_shared.kernels.compiled import Array, inner_kernel, kernel, scramble
 from rosewire_shared.kernels.key_table import LOOKAHEAD, prefetch_key
-from rosewire_shared.knowledge.vectors import DIMENSIONS, WordVectors, add_vector
+from rosewire_shared.knowledge.vectors import DIMENSIONS, WordVectors, add_vector, prefetch_vector
 from rosewire_shared.messages.rows import CAPITALISED, CASELESS, HASHTAG, MENTION, NUMBER, PART
 from rosewire_shared.text.characters import FNV_START, LOWER, OTHER, UPPER
 from rosewire_shared.text.scanner import FLAGS, START, link_end_at
@@ -98,6 +98,7 @@ def _count_words(words: Words, text: int, vectors: WordVectors, meaning: Array, 
         if words.spans[span, START] >= words.offsets[text] + _LEAD_CHARACTERS:
             break
         prefetch_key(vectors.places, words.spellings[min(span + LOOKAHEAD, len(words.spans) - 1)].term)
+        prefetch_vector(vectors, words.spellings[min(span + LOOKAHEAD // 2, len(words.spans) - 1)].term)
         flags, spelling = words.spans[span, FLAGS], words.spellings[span]
         if flags & MENTION:
             marks[_MENTIONS] += not flags & PART

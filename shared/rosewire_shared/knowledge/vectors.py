@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rosewire_shared.kernels.compiled import Array, inner_kernel, kernel
-from rosewire_shared.kernels.key_table import ABSENT, lookup, table_of
+from rosewire_shared.kernels.key_table import ABSENT, lookup, prefetch_key, table_of
+from rosewire_shared.kernels.prefetch import prefetch
 
 DIMENSIONS = 64
 UNIT = 20.0  # One standard deviation of the stored numbers.
@@ -36,6 +37,25 @@ def add_vector(vectors: WordVectors, term: np.uint64, weight: float, total: Arra
     for axis in range(DIMENSIONS):
         total[axis] += scale * np.float32(vector[axis])
     return True
+
+
+@inner_kernel
+def prefetch_vector(vectors: WordVectors, term: np.uint64) -> None:
+    """Starts loading a term's vector, which lies on two cache lines. Call `prefetch_key` on `places` well before."""
+    vector = vectors.records[max(lookup(vectors.places, term), 0)].vector
+    prefetch(vector, 0)
+    prefetch(vector, DIMENSIONS - 1)
+
+
+@inner_kernel
+def add_vectors(vectors: WordVectors, words: Array, total: Array) -> None:
+    """Adds the vectors of some WORDs to `total`, by their weights. The waits for memory overlap."""
+    for word in words:
+        prefetch_key(vectors.places, word.term)
+    for word in words:
+        prefetch_vector(vectors, word.term)
+    for word in words:
+        add_vector(vectors, word.term, word.weight, total)
 
 
 @kernel

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rosewire_shared.kernels.compiled import Array, inner_kernel, kernel, rank_into
+from rosewire_shared.kernels.ranking import heaviest_first
 from rosewire_shared.kernels.word_counts import WordCounts, cosine_of
 from rosewire_shared.knowledge.files import Knowledge
-from rosewire_shared.knowledge.vectors import DIMENSIONS, WordVectors, add_vector
+from rosewire_shared.knowledge.vectors import DIMENSIONS, WordVectors, add_vectors
 from rosewire_shared.messages.posts import Posts
 from rosewire_shared.messages.rows import LANGUAGES
 from rosewire_shared.messages.trees import NONE
@@ -23,6 +24,8 @@ from rosewire_shared.views.places import PlaceView, Spots, compare_spots, merge_
 _MEANING_WORDS = 24
 # Two nodes whose languages overlap by more than this are in one language, with a few strays.
 _ONE_LANGUAGE = 0.9
+# Only so many of the largest nodes are proposed. More would find pairs of small ones, at a cost for every node.
+_MOST_PROPOSED = 512
 _ROUNDING = 1e-4  # More than single precision can lose in a cosine or a share.
 _SENSE = np.dtype(
     [
@@ -80,10 +83,13 @@ class MeaningView(NamedTuple):
     @kernel
     def candidates(self, senses: Senses, asking: Array, among: Array, count: int) -> Array:
         found, likenesses = np.full((len(asking), count), NONE, np.int32), np.zeros((len(asking), count))
-        others, known = np.empty(len(among), np.int64), 0
-        for other in among:
-            others[known], known = other, known + (senses.nodes[other].known >= self.least_posts)
-        # All pairs are compared, so first come two quick tests, on columns that the processor takes many at a time.
+        sizes = np.empty(len(among), np.float32)
+        for place, other in enumerate(among):
+            sizes[place] = senses.nodes[other].known
+        others, known = np.empty(_MOST_PROPOSED, np.int64), 0
+        for place in heaviest_first(sizes)[:_MOST_PROPOSED]:
+            others[known], known = among[place], known + (sizes[place] >= self.least_posts)
+        # Each is compared with every asker, so first come two quick tests, on columns that suit vector code.
         axes, tongues = np.empty((DIMENSIONS, known), np.float32), np.empty(known, np.int64)
         for place in range(known):
             tongues[place] = _sole_language(senses.nodes[others[place]])
@@ -178,8 +184,11 @@ def _start(
             node.languages[np.int64(tag.term) - 1] = tag.weight
             node.known += tag.weight
         square_norm = 1e-12
-        for word in words[offsets[leaf] : min(offsets[leaf + 1], offsets[leaf] + _MEANING_WORDS)]:
-            add_vector(vectors, word.term, word.weight, node.meaning)
+        add_vectors(
+            vectors,
+            words[offsets[leaf] : min(offsets[leaf + 1], offsets[leaf] + _MEANING_WORDS)],
+            node.meaning,
+        )
         for axis in range(DIMENSIONS):
             square_norm += node.meaning[axis] ** 2
         for axis in range(DIMENSIONS):
