@@ -9,7 +9,7 @@ import numpy as np
 from rosewire_clusterer.singles import Single
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.kernels.recent_keys import Keys, among
-from rosewire_shared.messages.notices import wording_mark
+from rosewire_shared.messages.notices import marks_on, wording_mark
 from rosewire_shared.runtime.snapshot import State, typed
 
 # A mark on one of the event's posts, and the mark that reposts of that post bear.
@@ -37,7 +37,7 @@ class Register:
             pairs: list[int] = []
             for post in posts:
                 wording = wording_mark(stream, post.text)
-                for mark in post.marks():
+                for mark in marks_on(stream, post.id, post.text, post.author):
                     pairs += mark, wording
             self._recent.fromlist(pairs)
 

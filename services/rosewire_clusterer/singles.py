@@ -1,6 +1,7 @@
 """Posts one by one. They wait and move in handfuls, where columns would cost more than they save."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise, repeat
 from operator import attrgetter
 from typing import TypeVar
@@ -42,14 +43,15 @@ class Single(msgspec.Struct, dict=True):
         """The id of the post that it answers or, failing that, quotes."""
         return self.references and parent_in(self.references)
 
+    @cached_property
     def marks(self) -> list[int]:
-        """Gives the marks of the delete notices that would withdraw it."""
+        """The marks of the delete notices that would withdraw it. Only a stream that has notices asks for them."""
         return marks_on(self.stream, self.id, self.text, self.author)
 
     def once(self, find: Callable[["Single"], Finding]) -> Finding:
         """Gives what a function finds in the post, and remembers that until the post is withdrawn."""
         known = vars(self)
-        if (name := find.__name__) not in known:
+        if (name := find.__qualname__) not in known:
             known[name] = find(self)
         found: Finding = known[name]
         return found
@@ -122,7 +124,7 @@ def witnesses(posts: Iterable[Single]) -> list[Single]:
 
 def bearing(posts: Iterable[Single], marks: set[int]) -> list[Single]:
     """The posts that these marks withdraw, unless others already have."""
-    return [post for post in posts if post.text and not marks.isdisjoint(post.once(Single.marks))]
+    return [post for post in posts if not marks.isdisjoint(post.marks) and post.text]
 
 
 def withdraw(posts: Sequence[Single], stream: str, notices: Notices) -> Keys:

@@ -63,7 +63,7 @@ class ClustererStage(StatefulStage[TreeGroups]):
     def _screen(self, stream: str, arrivals: list[Single]) -> Iterator[Output]:
         """Applies the notices to posts that were already on their way when the notices came."""
         if self._notices:
-            marks = np.array([mark for post in arrivals for mark in post.once(Single.marks)], np.uint64)
+            marks = np.array([mark for post in arrivals for mark in post.marks], np.uint64)
             wordings = withdraw(
                 bearing(arrivals, set(self._notices.known(marks).tolist())), stream, self._notices
             )

@@ -13,7 +13,7 @@ import numpy as np
 
 from rosewire_mvbrt.leaves import Leaf, Tree, add_words, as_arrays
 from rosewire_mvbrt.neighbours import nearest_leaves, trees_near_in_words, trees_proposed
-from rosewire_mvbrt.rose_tree import Built, build_forest
+from rosewire_mvbrt.rose_tree import NO_TREES, Built, build_forest
 from rosewire_mvbrt.tuning import TreeTuning
 from rosewire_shared.durations import HOUR_MS
 from rosewire_shared.kernels.compiled import Array
@@ -68,8 +68,10 @@ class Forest:
         now_hours = now_ms / HOUR_MS
         retired = self._expire(now_hours)
         self._tags.retire(retired)
+        if not len(news.mixtures):
+            return Rebuilt(NO_TREES, np.zeros(0, np.uint64), retired)
         changed, post_leaves = self._take_in(news)
-        if self._tags and changed:
+        if self._tags:
             self._tags.add(news.tick, post_leaves.tolist())
         leaves = self._open_trees(changed, tuning)
         trees = _grouped(leaves, [leaf.tree or -leaf.id for leaf in leaves])
@@ -146,7 +148,7 @@ class Forest:
         """Takes down the trees that hold or resemble these leaves, and gives all the leaves to be placed."""
         opened = [self._trees.pop(tree) for tree in dict.fromkeys(leaf.tree for leaf in changed) if tree]
         fresh = [leaf for leaf in changed if not leaf.tree]
-        if changed and self._trees:
+        if self._trees:
             ids, trees = list(self._trees), list(self._trees.values())
             words = [tree.words for tree in opened] + [leaf.words for leaf in changed]
             near = trees_near_in_words(words, trees, tuning)

@@ -20,6 +20,8 @@ EVIDENCE = np.dtype(
         ("mass", "<f8"),  # Its word counts, summed.
     ]
 )
+# The last terms of Stirling's series for log Γ, the smallest first. From 4 on, they are right to 3e-11.
+_STIRLING = (1 / 156, -691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 
 
 @inner_kernel
@@ -39,12 +41,15 @@ def pooling_gain(prior: float, first: float, second: float) -> float:
 def _raised_log_gamma(value: float) -> tuple[float, float]:
     """Gives log Γ(value + 4) but for a linear term that cancels in `pooling_gain`, and Γ(value + 4) / Γ(value).
 
-    From 4 on, Stirling's series is right to 4e-8. It takes a quarter of the time of `math.lgamma`.
+    It uses Stirling's series, which is several times quicker than `math.lgamma`.
     """
-    raised = value + 4
+    raised, series = value + 4, 0.0
     inverse = 1 / raised
-    series = inverse * (1 / 12 - inverse**2 * (1 / 360 - inverse**2 * (1 / 1260)))
-    return (raised - 0.5) * math.log(raised) + series, value * (value + 1) * (value + 2) * (value + 3)
+    for coefficient in _STIRLING:
+        series = coefficient + series * inverse**2
+    return (raised - 0.5) * math.log(raised) + series * inverse, value * (value + 1) * (value + 2) * (
+        value + 3
+    )
 
 
 @inner_kernel

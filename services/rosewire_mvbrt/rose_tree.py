@@ -20,7 +20,7 @@ from rosewire_shared.kernels.union_find import root_of
 from rosewire_shared.kernels.word_counts import WordCounts, add_counts, counts_of_leaves, spread_either
 from rosewire_shared.knowledge.files import Knowledge
 from rosewire_shared.messages.trees import COLLAPSE, LEFT_ABSORB, NODE, NONE, RIGHT_ABSORB
-from rosewire_shared.messages.word_rows import WordRows
+from rosewire_shared.messages.word_rows import WORD, WordRows
 from rosewire_shared.views.asking import (
     Panel,
     compare_nodes,
@@ -49,6 +49,10 @@ class Built(NamedTuple):
     nodes: Array  # NODE records, the leaves first.
     words: WordRows  # Each node's heaviest.
     landmarks: WordRows  # Each leaf's, from all the views that give any.
+
+
+_NO_ROWS = WordRows(np.zeros(1, np.int64), np.zeros(0, WORD))
+NO_TREES = Built(np.zeros(0, NODE), _NO_ROWS, _NO_ROWS)
 
 
 def build_forest(
@@ -106,7 +110,7 @@ def _build(
                 # Most neighbours are mutual, and are scored once.
                 is_scored = asking[0] <= neighbour < asking[row] and asking[row] in found[rows_of[neighbour]]
                 if neighbour != NONE and neighbour != asking[row] and not is_scored:
-                    unscored.append((np.inf, asking[row], np.int64(neighbour)))
+                    unscored.append((np.inf, asking[row], int(np.int64(neighbour))))
         # One loop scores pairs for the first time and again, since each use of `objective` takes seconds to compile.
         while unscored or queue:
             before, first, second = unscored.pop() if unscored else heapq.heappop(queue)

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from unittest.mock import patch
 
 import pytest
@@ -58,3 +60,29 @@ def test_an_error_or_the_death_of_the_other_process_is_raised():
     with pytest.raises(RuntimeError, match="has died"):
         other.submit(os._exit, 1).result()
     other.kill()
+
+
+REHEARSE_AND_DETECT = f"""
+import rosewire
+from rosewire.engine import rehearsal
+from rosewire_shared.kernels.compiled import _kernels
+from rosewire_shared.runtime.topology import steps_until
+
+def loaded():
+    return {{(each.py_func.__name__, signature) for each in _kernels for signature in each.signatures}}
+
+rehearsal.rehearse_words(steps_until("lda"))
+rehearsal.rehearse_events()
+rehearsal.rehearse_telling()
+rehearsed = loaded()
+rosewire.detect({str(SAMPLE)!r})
+print(*{{name for name, _ in rehearsed}})
+print(*{{name for name, _ in loaded() - rehearsed}})
+"""
+
+
+def test_the_rehearsals_reach_the_slowest_kernels_with_the_types_of_real_input():
+    lines = subprocess.check_output([sys.executable, "-c", REHEARSE_AND_DETECT], text=True).splitlines()
+    rehearsed, left = (set(line.split()) for line in lines)
+    slowest = {"scan", "seed_topics", "_build", "_make_up", "_find_spans", "_find_names", "learn"}
+    assert slowest | {"similarities_among"} <= rehearsed - left

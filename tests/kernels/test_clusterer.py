@@ -5,8 +5,16 @@ import numpy as np
 import pytest
 
 from rosewire_clusterer.agreement import agreeing_posts, first_plain, uses_of, variety_of
-from rosewire_clusterer.singles import records_of, restored_singles, singles_of, singles_state, write_singles
+from rosewire_clusterer.singles import (
+    records_of,
+    restored_singles,
+    singles_of,
+    singles_state,
+    withdraw,
+    write_singles,
+)
 from rosewire_clusterer.spellings import find_spellings
+from rosewire_shared.messages.notices import Notices
 from rosewire_shared.messages.rows import CAPITALISED, HASHTAG, MENTION, ROW, TOKEN
 from rosewire_shared.text.analyser import Analyser
 from rosewire_shared.v1.post_pb2 import Posts
@@ -117,3 +125,14 @@ def test_a_word_of_one_voice_is_not_spelt(openings, authors, is_spelt):
     [term] = Analyser().analyse(["flood"]).tokens["term"].tolist()
     posts = singles_of(message_of(["flood", "flood"], openings, authors), "")
     assert bool(find_spellings([term], word_rows([{term: 1}]).words, posts)) == is_spelt
+
+
+def test_what_was_found_in_a_post_goes_when_it_is_withdrawn():
+    def words_in(post):
+        return post.text.split()
+
+    [post], [twin] = (singles_of(message_of(["flood"]), "") for _ in range(2))
+    assert post.once(words_in) is post.once(words_in) == ["flood"]
+    assert post == twin
+    withdraw([post], "", Notices())
+    assert post.once(words_in) == []

@@ -6,7 +6,7 @@ import pytest
 from rosewire_shared.knowledge.files import load_knowledge
 from rosewire_shared.messages.word_rows import WORD
 from rosewire_shared.views.groups import Group, as_leaves
-from rosewire_shared.views.meaning import MeaningView
+from rosewire_shared.views.meaning import _MOST_PROPOSED, MeaningView
 
 NODES, WANTED = 80, 4
 
@@ -36,3 +36,12 @@ def test_the_candidates_are_the_likest_of_all_pairs(seed):
         likest = [other for other in np.argsort(-evidence, kind="stable")[:WANTED] if evidence[other] > 0]
         assert found[node].tolist() == likest + [-1] * (WANTED - len(likest))
     assert 0.1 < np.mean(found >= 0) < 0.9
+
+
+def test_among_very_many_nodes_only_the_largest_are_proposed():
+    knowledge, view, nodes = load_knowledge(), MeaningView(), _MOST_PROPOSED + 50
+    words = packed(knowledge.vectors.records["term"][:3], [3, 2, 1])
+    groups = [Group(10 + n, words, {"MeaningView": packed([1 + n % 2], [10 + n])}) for n in range(nodes)]
+    senses = view.summarise(as_leaves(groups, knowledge))
+    found = view.candidates(senses, np.arange(nodes), np.arange(nodes), WANTED)
+    assert found.min() == 50

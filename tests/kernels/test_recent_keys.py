@@ -32,3 +32,13 @@ def test_a_post_is_known_again_after_an_hour_at_the_rate_of_twitter():
     for _ in range(6):
         keys.add(rng.integers(2**64, size=5700 * 600, dtype=np.uint64))
     assert not keys.add(first).any()
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.lists(st.lists(st.integers(0, 30))))
+def test_extending_remembers_what_adding_would(batches):
+    keys = RecentKeys(10_000)
+    for batch in batches:
+        keys.extend(np.array(batch, np.uint64))
+    known = np.flatnonzero(keys.contains(np.arange(31, dtype=np.uint64)))
+    assert set(known.tolist()) == {key for batch in batches for key in batch}

@@ -139,3 +139,10 @@ def test_nearest_agrees_with_brute_force(least):
         best = [place for place in np.argsort(-exact)[:5] if exact[place] > least]
         assert found[row].tolist() == indexed[best].tolist() + [NONE] * (5 - len(best))
         assert cosines[row, : len(best)] == pytest.approx(exact[best], abs=1e-5)
+
+
+def test_the_gain_of_pooling_agrees_with_the_exact_log_gamma():
+    for prior, first, second in 10 ** np.random.default_rng(0).uniform(-7, 4, (2000, 3)):
+        gammas = [math.lgamma(prior + count) for count in (first + second, first, second, 0)]
+        exact = gammas[0] - gammas[1] - gammas[2] + gammas[3]
+        assert pooling_gain(prior, first, second) == pytest.approx(exact, abs=1e-9)

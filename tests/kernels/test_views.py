@@ -21,6 +21,7 @@ from rosewire_shared.runtime.snapshot import StoredKind
 from rosewire_shared.v1.pipeline_pb2 import TreeGroups
 from rosewire_shared.v1.post_pb2 import Posts
 from rosewire_shared.views import DEFAULT_VIEWS
+from rosewire_shared.views.tags import LeafTags
 from sparse_rows import word_rows
 from toy_views import OtherAuthors, SameAuthor
 
@@ -159,3 +160,11 @@ def test_a_kernel_is_kept_on_disk_until_one_of_its_views_changes(tmp_path):
         return output.split()[-1], "data loaded" in output
 
     assert [run("0.25"), run("0.25"), run("0.75")] == [("0.25", False), ("0.25", True), ("0.75", False)]
+
+
+def test_tags_that_came_with_a_tick_are_not_worked_out_again():
+    tick = posts_by(["7"])
+    LeafTags(WITH_TOYS, load_knowledge()).add(tick, [1])
+    tick.posts.authors[0] = "8"
+    (later := LeafTags(WITH_TOYS, load_knowledge())).add(tick, [1])
+    assert later.state()["tags_of_SameAuthor"]["words"]["term"].tolist() == [7]

@@ -16,9 +16,8 @@ from rosewire_shared.messages.feed import MAX_NAME_CHARACTERS, NO_TIME, Feed
 from rosewire_shared.messages.references import set_references
 from rosewire_shared.records.options import ReadOptions
 from rosewire_shared.runtime.kafka.feed_writer import FeedWriter
-from rosewire_shared.v1 import post_pb2
 from rosewire_shared.v1.aliases_pb2 import Alias
-from rosewire_shared.v1.feeds_pb2 import Deletion
+from rosewire_shared.v1.feeds_pb2 import Deletion, PostBatch
 
 
 class Publisher(Closable):
@@ -49,17 +48,19 @@ class Publisher(Closable):
 
     def publish_feed(self, feed: Feed) -> list[Any]:
         """Sends posts that have already been read, and gives the places of their records in the feeds topic."""
-        posts = [
-            post_pb2.Post(
-                id=post_id, text=text, author=author, stream=stream or self._stream, identity=identity
-            )
-            for post_id, text, author, stream, identity in zip(
-                feed.ids, feed.texts, feed.authors, feed.streams, feed.identities, strict=True
-            )
-        ]
+        # Posts that are made within a batch share its memory, and setting a field is quicker than passing it.
+        add = PostBatch().posts.add
+        posts = [add() for _ in feed.ids]
+        streams = [stream or self._stream for stream in feed.streams]
+        columns = feed.ids, feed.texts, feed.authors, streams, feed.identities
+        for field, column in zip(("id", "text", "author", "stream", "identity"), columns, strict=True):
+            if any(column):
+                for post, value in zip(posts, column, strict=True):
+                    setattr(post, field, value)
         for post, time_ms in zip(posts, feed.times_ms, strict=True):
             if time_ms != NO_TIME:
-                post.time.seconds, post.time.nanos = time_ms // 1000, time_ms % 1000 * 1_000_000
+                time = post.time
+                time.seconds, time.nanos = time_ms // 1000, time_ms % 1000 * 1_000_000
         for post, references in zip(posts, feed.references, strict=True):
             if references:
                 set_references(post, references)

@@ -139,7 +139,7 @@ class Detector:
         path = Path(path).expanduser()
         draft = Path(f"{path}.partial")
         with draft.open("wb") as file:
-            file.write(snapshot)
+            file.writelines(snapshot)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
@@ -153,7 +153,7 @@ class Detector:
         try:
             is_folder = path.is_dir()
             data = (
-                read_run_to_continue(path, journal, with_rows=True).checkpoint
+                b"".join(read_run_to_continue(path, journal, with_rows=True).checkpoint)
                 if is_folder
                 else path.read_bytes()
             )

@@ -168,9 +168,8 @@ def _kind_of(frame: bytes | _Spilt) -> type | None:
     return frame.kind if isinstance(frame, _Spilt) else KINDS[frame[0]] if frame else None
 
 
-def write_block(file: IO[bytes], block: bytes) -> None:
-    file.write(_LENGTH.pack(len(block)))
-    file.write(block)
+def write_block(file: IO[bytes], *pieces: bytes) -> None:
+    file.writelines([_LENGTH.pack(sum(map(len, pieces))), *pieces])
 
 
 def read_blocks(file: IO[bytes]) -> Iterator[bytes]:

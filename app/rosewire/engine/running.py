@@ -3,7 +3,7 @@
 import math
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rosewire.engine.batches import Batcher
@@ -33,7 +33,7 @@ class Run:
 
     settings: DetectionSettings
     journal: Journal = field(default_factory=Journal)
-    checkpoint: bytes = b""  # The stages as they were when the input ended.
+    checkpoint: Sequence[bytes] = ()  # The stages as they were when the input ended, in pieces.
     skipped: int = 0  # Records that did not reach the stages.
     problems: list[str] = field(default_factory=list)
 
@@ -54,7 +54,7 @@ class Runner:
         """Lets the run give labels, leave a checkpoint and start from one. Call it before entering the source."""
         self._is_prepared = True
         if self.run.checkpoint:
-            state = PIPELINE_SNAPSHOT.unpack(self.run.checkpoint)
+            state = PIPELINE_SNAPSHOT.unpack(b"".join(self.run.checkpoint))
             pipeline, times_ms = state["pipeline"], stream_times(state["pipeline"])
             self._stages = pipeline["stages"]
             self._batcher.posts_taken, self._batcher.streams = pipeline["posts_taken"], set(times_ms)

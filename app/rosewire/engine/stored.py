@@ -51,9 +51,12 @@ def pack_checkpoint(
     next_row: int,
     journal: bytes = b"",
     remember: int | None = None,
-) -> bytes:
-    """Packs what is needed to carry on. A finished run keeps its journal apart, and whole."""
-    return PIPELINE_SNAPSHOT.pack(
+) -> list[bytes]:
+    """Packs what is needed to carry on. A finished run keeps its journal apart, and whole.
+
+    It stays in pieces, as joining them would copy every stage's snapshot.
+    """
+    pieces = PIPELINE_SNAPSHOT.pieces(
         {
             "settings": settings.model_dump_json(),
             "aliases": aliases.state(),
@@ -63,3 +66,4 @@ def pack_checkpoint(
             "remember": remember,
         }
     )
+    return list(map(bytes, pieces))

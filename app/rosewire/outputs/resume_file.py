@@ -48,7 +48,7 @@ def write_run(run: Run, repeats: int, folder: Path) -> None:
     with (folder / RESUME_FILE).open("wb") as file:
         with zstd.open(file, "wb", options=_OPTIONS) as packed:
             write_block(cast(IO[bytes], packed), RUN_SNAPSHOT.pack(header))
-            write_block(cast(IO[bytes], packed), run.checkpoint)
+            write_block(cast(IO[bytes], packed), *run.checkpoint)
             run.journal.write(cast(IO[bytes], packed))
         file.flush()
         os.fsync(file.fileno())
@@ -82,7 +82,7 @@ def read_run_to_continue(folder: Path, journal: Journal, with_rows: bool) -> Run
         checkpoint = next(read_blocks(file))
         journal.read(file, left_out=() if with_rows else (Rows,), until=InputEnd)
         file.read()  # The checksum is at the end.
-        return Run(header.settings, journal, checkpoint, header.skipped, header.problems)
+        return Run(header.settings, journal, [checkpoint], header.skipped, header.problems)
 
 
 @contextmanager

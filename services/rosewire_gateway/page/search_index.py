@@ -9,7 +9,7 @@ import re
 import sqlite3
 import zlib
 from collections.abc import Sequence
-from itertools import chain, filterfalse
+from itertools import chain
 
 import msgspec
 
@@ -136,7 +136,7 @@ def _table(
 ) -> dict[str, object]:
     """Gathers spellings by the pieces that each stands for as a query, and lists the doubtful ones."""
     listed = written.union(common_words(), likely_spellings(written, languages, alphabet))
-    spellings = sorted(filterfalse(_PIECED_RUN.search, listed))
+    spellings = sorted([each for each in listed if each.isascii() or not _PIECED_RUN.search(each)])
     groups: dict[tuple[str, ...], list[str]] = {}
     doubtful = []
     for spelling, wanted in zip(spellings, wanted_by(spellings, analyser.words_of, languages), strict=True):

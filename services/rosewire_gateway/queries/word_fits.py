@@ -80,7 +80,7 @@ def fits(
 def _prospects(
     db: sqlite3.Connection, shares: Mapping[int, float], stand_ins: StandIns, least_shared: int
 ) -> dict[int, int]:
-    """Rates the events that have enough of the terms, by their numbers. FTS5's own ranking takes several times as long."""
+    """Rates the events that have enough of the terms, by their numbers. FTS5's own ranking is far slower."""
     found = [
         matching_rows(db, "event_index", spell_terms(list(others)).replace(" ", " OR "))
         for others in stand_ins.values()

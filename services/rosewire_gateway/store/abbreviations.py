@@ -37,8 +37,9 @@ def abbreviation_terms(found: Sequence[Sequence[str]]) -> list[list[str]]:
 
 def with_abbreviations(terms: Sequence[str], texts: Sequence[str]) -> list[str]:
     """Adds the terms of each text's abbreviations to its spelt terms."""
-    added = abbreviation_terms(list(map(abbreviations_in, texts)))
+    distinct = dict.fromkeys(texts)  # Many of an event's posts are reposts.
+    added = dict(zip(distinct, abbreviation_terms(list(map(abbreviations_in, distinct))), strict=True))
     return [
         own + "".join(f"{term} " for term in dict.fromkeys(more) if term not in own) if more else own
-        for own, more in zip(terms, added, strict=True)
+        for own, more in zip(terms, map(added.__getitem__, texts), strict=True)
     ]

@@ -40,8 +40,9 @@ def document(terms: str, text: str) -> str:
 
 def are_unspaced(first_codes: Array, last_codes: Array) -> Array:
     """Says of some words, given their first and last characters, whether they are Chinese or Japanese."""
-    inside: Array = (_EDGES.searchsorted([first_codes, last_codes], side="right") % 2).all(axis=0)
-    return inside
+    inside = _EDGES.searchsorted([first_codes, last_codes], side="right") % 2 == 1
+    both: Array = inside[0] & inside[1]
+    return both
 
 
 def is_unspaced(texts: Sequence[str], tokens: Array, token_counts: Array) -> Array:

@@ -23,7 +23,7 @@ MAX_BATCH_POSTS = 10_000
 # A post's sequence is its record's offset, and then its index within the record in this many bits.
 _INDEX_BITS = 14
 # What protobuf allows in a Timestamp: the years 1 to 9999.
-_TIMESTAMP_SECONDS, _TIMESTAMP_NANOS = range(-62_135_596_800, 253_402_300_800), range(1_000_000_000)
+_FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
 
 
 @dataclass
@@ -50,7 +50,7 @@ class Decoded:
             batch = decode(record, PostBatch)
             if len(batch.posts) > MAX_BATCH_POSTS:
                 raise BadRecordError(f"it is over the limit of {MAX_BATCH_POSTS:,} posts in a batch")
-            for index, post in enumerate(batch.posts):
+            for index, post in enumerate(batch.posts[:]):
                 if reason := self._add_message(record, index, post):
                     self.dead_letters.append(DeadLetter(record, f"posts[{index}]: {reason}", post))
             for index, deletion in enumerate(batch.deletions):
@@ -76,7 +76,7 @@ class Decoded:
         if post.HasField("time"):
             # `ToMilliseconds` would cost more than all the rest of a post.
             seconds, nanos = (time := post.time).seconds, time.nanos
-            if seconds not in _TIMESTAMP_SECONDS or nanos not in _TIMESTAMP_NANOS:
+            if not (_FIRST_SECOND <= seconds <= _LAST_SECOND and 0 <= nanos < 1_000_000_000):
                 return "its time is out of range"
             time_ms = seconds * 1000 + nanos // 1_000_000 or BROKEN_TIME_MS
         post_id, text, author, stream = post.id, post.text, post.author, post.stream

@@ -55,7 +55,7 @@ def _settle_rows(
             name = name_of(gazetteer, word.term)
             if name != ABSENT and word.weight > 0 and len(readings_of(gazetteer, name)):
                 names[count], weights[count] = name, word.weight
-                count, readings = count + 1, readings + np.int64(len(readings_of(gazetteer, name)))
+                count, readings = count + 1, readings + int(np.int64(len(readings_of(gazetteer, name))))
         if readings > len(scores):
             testimony, scores = np.empty(2 * readings, _TESTIMONY), np.empty(2 * readings)
         heard = testimony[: _hear(gazetteer, names[: min(count, _WITNESSES)], weights, testimony)]

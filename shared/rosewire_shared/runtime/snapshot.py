@@ -40,11 +40,15 @@ class StoredKind(NamedTuple):
         return len(self.upgrades) + 1
 
     def pack(self, state: State) -> bytes:
+        return b"".join(self.pieces(state))
+
+    def pieces(self, state: State) -> _Blobs:
+        """Gives the snapshot's bytes without copying them together. They change if the state's arrays do."""
         snapshot, blobs = Snapshot(kind=self.name, version=self.version), _Blobs()
         _write(snapshot.state, state, blobs)
         # Appending the blobs copies them once. Through the message, they would take five times their size in memory.
         fields = (part for blob in blobs for part in (_BLOB_TAG, _varint(len(blob)), blob))
-        return b"".join([snapshot.SerializeToString(), *fields])
+        return [snapshot.SerializeToString(), *fields]
 
     def unpack(self, data: bytes) -> State:
         """Gives the state in the present version. Raises SnapshotError for a bad snapshot, or NewerDataError."""
@@ -121,7 +125,7 @@ def _write(target: StateValue, value: Any, blobs: _Blobs) -> None:
             target.fields.names.extend(value)
             for item in value.values():
                 _write(target.fields.values.add(), item, blobs)
-        case list() | tuple() if all(isinstance(item, str) for item in value):
+        case list() | tuple() if all(issubclass(kind, str) for kind in set(map(type, value))):
             target.texts.SetInParent()
             target.texts.values.extend(value)
         case list() | tuple():

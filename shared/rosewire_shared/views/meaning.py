@@ -86,9 +86,11 @@ class MeaningView(NamedTuple):
         sizes = np.empty(len(among), np.float32)
         for place, other in enumerate(among):
             sizes[place] = senses.nodes[other].known
-        others, known = np.empty(_MOST_PROPOSED, np.int64), 0
+        is_shown, others, known = np.zeros(len(among), np.bool_), np.empty(len(among), np.int64), 0
         for place in heaviest_first(sizes)[:_MOST_PROPOSED]:
-            others[known], known = among[place], known + (sizes[place] >= self.least_posts)
+            is_shown[place] = sizes[place] >= self.least_posts
+        for place, other in enumerate(among):
+            others[known], known = other, known + is_shown[place]
         # Each is compared with every asker, so first come two quick tests, on columns that suit vector code.
         axes, tongues = np.empty((DIMENSIONS, known), np.float32), np.empty(known, np.int64)
         for place in range(known):
