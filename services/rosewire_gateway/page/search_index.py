@@ -9,7 +9,7 @@ import re
 import sqlite3
 import zlib
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, islice
 
 import msgspec
 
@@ -34,6 +34,8 @@ _TERM_CHARACTERS = (
 )
 # No post takes less in the index, so posts past this many for the room are not even read.
 _LEAST_POST_BYTES = 8
+# In Chinese, what lies between two spaces can be a paragraph, so analysing all at once would take much memory.
+_PIECES_AT_ONCE = 4000
 # A piece that no line contains.
 _NOWHERE = "!"
 
@@ -121,8 +123,9 @@ def _index(
             _Event(alphabet.line(main_words), list(places), [places[line_of[row]] for row in rows])
         )
         texts += [*(text for _, text in line_of), " ".join(keyword.word for keyword in event.keywords)]
-    pieces = set(chain.from_iterable(map(str.split, texts)))
-    written = spellings_in(analyser.words_of, pieces) | {word.lower() for word in dictionary}
+    pieces, written = iter(set(chain.from_iterable(map(str.split, texts)))), set(map(str.lower, dictionary))
+    while some := list(islice(pieces, _PIECES_AT_ONCE)):
+        written |= spellings_in(analyser.words_of, some)
     return _table(analyser, alphabet, written, main_languages(db)) | {
         "events": indexed,
         "unspaced": f"{UNSPACED_RUN.pattern[:-1]}|{_PIECED_RUN.pattern[:-1]}",
