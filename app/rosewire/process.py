@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 
-# Oftener keeps a service smaller, and makes it fault the same pages in again more often.
+# A shorter interval keeps a service smaller, and makes it fault the same pages in again more often.
 _RELEASE_INTERVAL_S = 3.0
 
 

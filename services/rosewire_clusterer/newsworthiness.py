@@ -32,7 +32,7 @@ class Judge:
         return 1 if self.climate.hours_per_post >= self._tuning.slow_hours else self._tuning.least_posts
 
     def is_news(self, words: Array, waiting: list[Single]) -> bool:
-        """`words` are the cluster's, heaviest first; `waiting` are its latest posts that are in no event yet."""
+        """`words` are the cluster's, heaviest first; `waiting` are its last JUDGED_POSTS that are in no event yet."""
         make_up = self.make_up_of(words, waiting)
         # One account is no witness, unless it writes reports in a stream of news, as a news desk's feed does.
         if self._is_lone(waiting) and make_up.report * make_up.event_share < self._tuning.desk_reports:
@@ -42,7 +42,7 @@ class Judge:
     def is_follow_up(self, waiting: list[Single]) -> bool:
         """In a stream of news, a comment on a known story is worth keeping, even if it reports nothing.
 
-        It needs as many posts as any event, or else the length of an article.
+        It needs as many posts as any event, or else the length of an article. `waiting` are as in `is_news`.
         """
         if self.climate.event_share < self._tuning.follow_up_share:
             return False

@@ -45,7 +45,7 @@ class Single(msgspec.Struct, dict=True):
 
     @cached_property
     def marks(self) -> list[int]:
-        """The marks of the delete notices that would withdraw it. Only a stream that has notices asks for them."""
+        """The marks of the delete notices that would withdraw it. They are asked for only once a notice has come."""
         return marks_on(self.stream, self.id, self.text, self.author)
 
     def once(self, find: Callable[["Single"], Finding]) -> Finding:

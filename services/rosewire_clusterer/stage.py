@@ -76,7 +76,8 @@ class ClustererStage(StatefulStage[TreeGroups]):
             yield from wording_notices(stream, wordings)
             yield from _outputs(news)
         for part in self._gatherer.waiting(stream) if len(fresh) else ():
-            scrub_posts(part.posts, stream, self._notices)
+            if scrub_posts(part.posts, stream, self._notices):
+                del part.post_tags[:]  # They are then worked out again, from the posts that are left.
             scrub_posts(part.replies, stream, self._notices)
 
     def _stream(self, name: str) -> StreamEvents:

@@ -47,7 +47,7 @@ class _Roles:
         rows[roots] = 2 * count + np.arange(len(roots))
         self._rows = move(rows)
         self._root_uses = move((np.append(roots, NONE)[:, None] == members[WRONG]).astype(np.float32))
-        # Each node's two operands and its merge. It stands in for those that it lacks, and so feels no pull.
+        # Each node's two operands and its merge. A node takes the place of any that it lacks, which exerts no pull.
         relatives = np.arange(nodes)[None].repeat(3, axis=0)
         relatives[:MERGE, members[MERGE]], relatives[MERGE, members[:MERGE]] = members[:MERGE], members[MERGE]
         self._relatives = move(relatives)
@@ -83,7 +83,7 @@ def train(nodes: Array, start: Array, tuning: EmbeddingTuning, move: Mover) -> A
 def _descend(
     start: Array, members: Array, kinds: Array, margin: float, tuning: EmbeddingTuning, move: Mover
 ) -> Array:
-    """The margin is worked out on the projections, which are a quarter of the embeddings' size."""
+    """Takes the steps down the gradient. The margin's is worked out on the projections, which are far smaller."""
     roles, columns = _Roles(members, len(start), move), move(relation_columns(kinds, RELATION_SIZE))
     # RIGHT and WRONG are the two ends that the margin compares LEFT with.
     lefts, ends = move(members[LEFT]), move(members[RIGHT::2].copy())

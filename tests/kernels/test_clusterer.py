@@ -14,10 +14,16 @@ from rosewire_clusterer.singles import (
     write_singles,
 )
 from rosewire_clusterer.spellings import find_spellings
-from rosewire_shared.messages.notices import Notices
+from rosewire_clusterer.stage import ClustererStage
+from rosewire_shared.knowledge.files import load_knowledge
+from rosewire_shared.messages.notices import Notices, id_mark
 from rosewire_shared.messages.rows import CAPITALISED, HASHTAG, MENTION, ROW, TOKEN
+from rosewire_shared.settings.detection import DetectionSettings
 from rosewire_shared.text.analyser import Analyser
+from rosewire_shared.v1.pipeline_pb2 import TreeGroups
 from rosewire_shared.v1.post_pb2 import Posts
+from rosewire_shared.views import DEFAULT_VIEWS
+from rosewire_shared.views.tags import LeafTags
 from sparse_rows import word_rows
 
 TERMS = np.arange(5, dtype=np.uint64)
@@ -136,3 +142,13 @@ def test_what_was_found_in_a_post_goes_when_it_is_withdrawn():
     assert post == twin
     withdraw([post], "", Notices())
     assert post.once(words_in) == []
+
+
+def test_a_notice_takes_the_tags_off_a_tick_that_waits_for_its_other_parts():
+    stage, posts = ClustererStage(DetectionSettings()), message_of(["Fire in Oslo"])
+    part = TreeGroups(tick={"stream": "news", "serial": 1, "parts": 2}, posts=posts)
+    LeafTags(DEFAULT_VIEWS, load_knowledge()).add(part, [1])
+    list(stage.process(part))
+    assert part.post_tags
+    list(stage.process(TreeGroups(tick={"stream": "news"}, notices=[id_mark("news", posts.ids[0])])))
+    assert (part.posts.texts, part.post_tags) == ([""], [])

@@ -11,7 +11,7 @@ from rosewire_gateway.queries.events import find_event, summaries
 from rosewire_gateway.queries.filters import event_condition
 from rosewire_gateway.queries.paging import clamped, fitting
 from rosewire_gateway.queries.store import StoreReading
-from rosewire_gateway.queries.word_fits import MOST_MEANT_TERMS, fits, term_shares
+from rosewire_gateway.queries.word_fits import MOST_MEANT_TERMS, fits, one_meaning_each, term_shares
 from rosewire_shared.kernels.compiled import Array
 from rosewire_shared.messages.feed import MAX_TEXT_CHARACTERS
 from rosewire_shared.messages.trees import WORD_AXES
@@ -74,11 +74,10 @@ def match_text(reading: StoreReading, request: api.MatchTextRequest) -> api.Simi
     if len(results) < limit and not request.words_only:
         stand_ins |= {term: reading.store.thesaurus.alike(term) for term in islice(shares, MOST_MEANT_TERMS)}
         known, ceiling = {fit.number for fit in worded}, results[-1].similarity if results else 1
+        parted, most = one_meaning_each(stand_ins), _SCORED_BY_MEANING + limit
         meant = [
             (min(fit.similarity, ceiling), fit.number)
-            for fit in fits(
-                reading, shares, stand_ins, condition, least_shared, most=_SCORED_BY_MEANING + limit
-            )
+            for fit in fits(reading, shares, parted, condition, least_shared, most)
             if fit.number not in known
             and fit.shared >= least_shared
             and fit.similarity >= _LEAST_SIMILARITY_BY_MEANING

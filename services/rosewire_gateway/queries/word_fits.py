@@ -21,7 +21,7 @@ from rosewire_shared.v1.event_pb2 import Event
 _CERTAIN_ZIPF = 90
 # Each word that is looked up by meaning costs a pass over the vectors.
 MOST_MEANT_TERMS = 12
-# Prospects are whole numbers, which SQLite reads faster. This one is that of a text of one word.
+# Prospects are whole numbers, which SQLite reads faster. An event with the only word of a text gets this many.
 _WHOLE_TEXT = 1000
 
 # For each term of a text, the terms that may stand for it, each with a worth of at most 1.
@@ -54,10 +54,7 @@ def fits(
 
     Only the `most` likeliest are scored: those that have the weightiest terms, and then those with the best scores.
     """
-    meant: dict[int, tuple[float, int]] = {}
-    for term, others in stand_ins.items():
-        for other, worth in others.items():
-            meant[other] = max((worth, term), meant.get(other, (0, 0)))
+    meant = _best_meanings(stand_ins)
     candidates = reading.db.execute(
         f"""SELECT id, number, words FROM (
             SELECT events.id, number FROM json_each(?) CROSS JOIN events ON number = CAST(key AS INT)
@@ -75,6 +72,23 @@ def fits(
         similarity = sum(math.sqrt(mass * shares[term]) for term, mass in masses.items())
         found.append(Fit(similarity, event_id, number, len(masses)))
     return sorted(found, reverse=True)
+
+
+def one_meaning_each(stand_ins: StandIns) -> StandIns:
+    """Leaves each stand-in to the term that it fits best, so that one word cannot count as two."""
+    parted: defaultdict[int, dict[int, float]] = defaultdict(dict)
+    for other, (worth, term) in _best_meanings(stand_ins).items():
+        parted[term][other] = worth
+    return parted
+
+
+def _best_meanings(stand_ins: StandIns) -> dict[int, tuple[float, int]]:
+    """Gives each stand-in's highest worth, and the term for which it has that."""
+    meant: dict[int, tuple[float, int]] = {}
+    for term, others in stand_ins.items():
+        for other, worth in others.items():
+            meant[other] = max((worth, term), meant.get(other, (0, 0)))
+    return meant
 
 
 def _prospects(

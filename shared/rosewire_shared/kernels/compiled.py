@@ -93,9 +93,12 @@ def run_positions(offsets: Array, chosen: Array) -> Array:
 
 
 def load_kernels() -> None:
-    """Loads every kernel that has been imported and is on disk. A service spends that time before its first tick."""
+    """Loads every kernel that has been imported and is on disk. A service spends that time before its first tick.
+
+    A `kernel_of_panel` is left out, as it is made only once its views are known.
+    """
     for dispatcher in _kernels:
-        for signature in dispatcher._cache.signatures():
+        for signature in dispatcher._cache.signatures(dispatcher.targetctx.codegen()):
             dispatcher.compile(signature)
 
 

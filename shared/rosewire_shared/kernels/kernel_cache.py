@@ -101,9 +101,9 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     def has_files(self) -> bool:
         return Path(self.cache_path, f"{self._impl.filename_base}.nbi").exists()
 
-    def signatures(self) -> list[Any]:
-        """Gives the argument types for which the kernel is on disk."""
-        return [signature for signature, *_ in self._cache_file._load_index()]
+    def signatures(self, codegen: Any) -> list[Any]:
+        """Gives the argument types for which the kernel is on disk, compiled for this processor."""
+        return [key[0] for key in self._cache_file._load_index() if key == self._index_key(key[0], codegen)]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Loads a kernel with numba's runtime alone. numba itself would first import all that compiling needs."""

@@ -59,13 +59,13 @@ class PlaceView(NamedTuple):
 
 def spots_of(leaves: Leaves, view: PlaceView) -> Spots:
     """Settles each leaf's place names. Without the place view no post is tagged, and no leaf has a place."""
-    lists = shortlists_of(_settled(leaves), leaves.most_nodes, _SPOTS)
+    lists = shortlists_of(_settled(leaves, view), leaves.most_nodes, _SPOTS)
     return Spots(lists, leaves.node_sizes(), leaves.knowledge.gazetteer.places, view)
 
 
-@lru_cache(1)  # This view, its landmarks and the meaning view ask in turn.
-def _settled(leaves: Leaves) -> WordRows:
-    return settle(leaves.knowledge.gazetteer, leaves.tags_from(PlaceView()))
+@lru_cache(1, typed=True)  # This view, its landmarks and the meaning view ask in turn.
+def _settled(leaves: Leaves, view: PlaceView) -> WordRows:
+    return settle(leaves.knowledge.gazetteer, leaves.tags_from(view))
 
 
 def mentions_among(tags: Mapping[str, bytes]) -> Array:

@@ -27,7 +27,7 @@ class LeafTags:
         return bool(self._views)
 
     def add(self, trees: TreeGroups, post_leaves: list[int]) -> None:
-        """Adds the tags of each of a tick's posts to its leaf. They stay in the message, for the next stage."""
+        """Adds the tags of each of a tick's posts to its leaf. Any that `trees` lacks are written into it."""
         given = {each.view: WordRows.from_message(each.rows) for each in trees.post_tags}
         if missing := [name for name in self._views if name not in given]:
             posts = Posts.from_message(trees.posts)
