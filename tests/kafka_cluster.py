@@ -11,6 +11,7 @@ from pathlib import Path
 import synthetic
 from dispatches import CHINESE_QUAKE, CUP_FINAL, QUAKE, told
 from kafka_harness import PATIENCE_S, metric, wait_for
+from rosewire.detection.math_threads import one_math_thread
 from rosewire.engine.pipeline import Pipeline
 from rosewire.readers import to_feed
 from rosewire_shared.runtime.kafka.topics import SERVICES
@@ -67,7 +68,9 @@ def outcome(messages):
     return found
 
 
+@one_math_thread()
 def in_one_process(settings, posts):
+    """Runs on one thread, as every interface does. With more, an embedding's last bit can differ."""
     return outcome(Pipeline(settings.detection).feed(to_feed(posts), flush=True))
 
 
